@@ -1,0 +1,9 @@
+"""Red7 players: baselines, search and trained networks.
+
+The names in `__all__` are the public interface. Submodules are internal.
+"""
+
+from red7_agents.agent import Agent
+from red7_agents.loading import load
+
+__all__ = ["Agent", "load"]

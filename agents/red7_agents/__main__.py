@@ -1,0 +1,3 @@
+from red7_agents.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,45 @@
+"""The move choice of `random` and `greedy`."""
+
+from red7_agents.kernels import jit
+from red7_env.engine.bits import NO_CARD
+from red7_env.engine.chance import below
+from red7_env.engine.legal import legal_actions
+from red7_env.engine.state import ACTION_STRIDE, END_TURN, FOLD, TAKE, Ints, State, States
+
+_KEEPS_HAND, _PALETTE, _CANVAS, _BOTH, _FOLD = range(5)
+
+
+@jit
+def _expense(action: int) -> int:
+    if action >= TAKE:
+        return _KEEPS_HAND if action == END_TURN else _PALETTE
+    if action == FOLD:
+        return _FOLD
+    if action % ACTION_STRIDE == NO_CARD:
+        return _PALETTE
+    return _CANVAS if action // ACTION_STRIDE == NO_CARD else _BOTH
+
+
+@jit
+def baseline_action(state: State, greedy: bool, legal: Ints, stream: int) -> tuple[int, int]:
+    """The advanced stream, and a uniform choice among the actions of the cheapest kind.
+
+    Unless `greedy`, all but the fold are of one kind. `legal` is scratch space.
+    """
+    cheapest, size = _FOLD, 0
+    for slot in range(legal_actions(state, legal)):
+        action = legal[slot]
+        expense = _expense(action) if greedy or action == FOLD else _PALETTE
+        if expense < cheapest:
+            cheapest, size = expense, 0
+        if expense == cheapest:
+            legal[size] = action
+            size += 1
+    stream, slot = below(stream, size)
+    return stream, legal[slot]
+
+
+@jit
+def baseline_actions(views: States, greedy: bool, seed: int, legal: Ints, out: Ints) -> None:
+    for index in range(len(views)):
+        seed, out[index] = baseline_action(views[index], greedy, legal, seed)

@@ -1,0 +1,1 @@
+"""Playing against agents, in the browser and the terminal."""

@@ -1,0 +1,1 @@
+"""Agents that search from a seat's view."""

@@ -1,0 +1,1 @@
+"""The compiled rules. Internal: callers check their input before it gets here."""

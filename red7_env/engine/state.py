@@ -1,0 +1,102 @@
+"""One game as a fixed-size NumPy record, and the numbers of the actions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from red7_env.engine.bits import ALL_CARDS, CARDS, NO_CARD, count
+from red7_env.engine.compiler import jit
+from red7_env.engine.standing import NO_STANDINGS, ByRule, best_of, standings
+
+MAX_PLAYERS = 4
+HAND_SIZE = 7
+CARDS_DEALT = HAND_SIZE + 1
+
+# Phases: the start of a turn, the steps that odd cards open, and the two endings.
+TURN, AFTER_FIVE, AFTER_ONE, AFTER_SEVEN, AFTER_THREE, FINISH, ROUND_OVER, GAME_OVER = range(8)
+
+# A play is `ACTION_STRIDE * palette card + canvas card`, with NO_CARD for a part left out.
+ACTION_STRIDE = CARDS + 1
+FOLD = ACTION_STRIDE * NO_CARD + NO_CARD
+TAKE = FOLD + 1
+END_TURN = TAKE + NO_CARD
+ACTIONS = END_TURN + 1
+# Seven palette moves, seven canvas moves, 42 pairs and the fold.
+MAX_LEGAL = HAND_SIZE * (HAND_SIZE + 1) + 1
+
+STATE = np.dtype(
+    [
+        ("seed", np.int64),
+        ("hands", np.int64, MAX_PLAYERS),
+        ("palettes", np.int64, MAX_PLAYERS),
+        ("canvas", np.int64),
+        ("scored", np.int64),  # removed from the match
+        ("known", np.int64),  # in a hand or on the deck, and seen by everyone
+        ("scores", np.int16, MAX_PLAYERS),
+        ("target", np.int16),
+        ("round", np.int16),
+        ("players", np.int8),
+        ("draw", np.bool_),
+        ("scoring", np.bool_),
+        ("actions", np.bool_),
+        ("in_round", np.int8),  # one bit for each seat
+        ("to_move", np.int8),  # once a round is over, its winner
+        ("rule", np.int8),
+        ("phase", np.int8),
+        ("seven", np.int8),  # the 7 that is acting, or NO_CARD
+        ("hidden", np.int8, MAX_PLAYERS),  # in a view: how many hand cards are blanked out
+        ("deck_size", np.int8),
+        ("deck", np.int8, CARDS),  # bottom first; in a view, NO_CARD where unseen
+    ],
+    align=True,
+)
+
+# Compiled code reads a record's fields as attributes, which no static type describes.
+State = Any
+States = NDArray[np.void]
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+@jit
+def play_action(to_palette: int, to_canvas: int) -> int:
+    return ACTION_STRIDE * to_palette + to_canvas
+
+
+@jit
+def is_in_round(state: State, seat: int) -> bool:
+    return bool(state.in_round >> seat & 1)
+
+
+@jit
+def next_seat(state: State, seat: int) -> int:
+    """The first seat after this one that is still in the round."""
+    while True:
+        seat = seat + 1 if seat + 1 < state.players else 0
+        if is_in_round(state, seat):
+            return seat
+
+
+@jit
+def hand_size(state: State, seat: int) -> int:
+    return count(state.hands[seat]) + int(state.hidden[seat])
+
+
+@jit
+def rival_standings(state: State, seat: int, ignored: int) -> ByRule:
+    """The standings to beat: the best of the others still in, less the `ignored` cards."""
+    best = NO_STANDINGS
+    for rival in range(state.players):
+        if rival != seat and is_in_round(state, rival):
+            best = best_of(best, standings(state.palettes[rival] & ~ignored))
+    return best
+
+
+@jit
+def unseen_cards(view: State) -> int:
+    """The cards that are blanked out in a view."""
+    seen: int = view.canvas | view.scored | view.known
+    for seat in range(view.players):
+        seen |= view.hands[seat] | view.palettes[seat]
+    return ALL_CARDS & ~seen

@@ -1,0 +1,149 @@
+"""What one seat knows."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from red7_env.cards import CARD_NAMES, COLOUR_NAMES, card_names
+from red7_env.engine.bits import NO_CARD
+from red7_env.engine.chance import derive
+from red7_env.engine.dealing import redeal
+from red7_env.engine.encoding import OBSERVATION_SIZE, observe
+from red7_env.engine.state import GAME_OVER, MAX_LEGAL, Floats, State, States
+from red7_env.engine.stepping import survey
+from red7_env.errors import checked_seed
+from red7_env.position import PHASE_NAMES, deck_top_first
+from red7_env.rules import Rules
+
+if TYPE_CHECKING:
+    from red7_env.game import Game
+
+
+class Move(NamedTuple):
+    """One public step of a round."""
+
+    seat: int
+    action: int
+
+
+class View:
+    """A snapshot of all that one seat has seen. Hidden cards are not stored in it at all.
+
+    Get one from `Game.view`. Lists with an entry for each player are in seat order, and sets of
+    cards are highest first.
+    """
+
+    def __init__(
+        self, rules: Rules, seat: int, states: States, history: tuple[Move, ...] = ()
+    ) -> None:
+        self.rules = rules
+        self.seat = seat
+        self.history = history
+        # Concealed engine states: the one before each move of `history`, then the present one.
+        self._states = states
+
+    @property
+    def _state(self) -> State:
+        return self._states[-1]
+
+    @property
+    def hand(self) -> list[str]:
+        return card_names(self._state["hands"][self.seat])
+
+    @property
+    def palettes(self) -> list[list[str]]:
+        return [card_names(cards) for cards in self._per_seat("palettes")]
+
+    @property
+    def hand_sizes(self) -> list[int]:
+        hands = zip(self._per_seat("hands"), self._per_seat("hidden"), strict=True)
+        return [visible.bit_count() + hidden for visible, hidden in hands]
+
+    @property
+    def known_hands(self) -> list[list[str]]:
+        """The hand cards that everyone knows, because a 1 put them on the deck."""
+        return [card_names(hand & self._state["known"]) for hand in self._per_seat("hands")]
+
+    @property
+    def known_deck(self) -> list[str]:
+        """The cards that a 1 put on the deck, top first."""
+        return [CARD_NAMES[card] for card in deck_top_first(self._state) if card != NO_CARD]
+
+    @property
+    def deck_size(self) -> int:
+        return int(self._state["deck_size"])
+
+    @property
+    def canvas(self) -> list[str]:
+        return card_names(self._state["canvas"])
+
+    @property
+    def scored(self) -> list[str]:
+        """The cards that have left the match."""
+        return card_names(self._state["scored"])
+
+    @property
+    def scores(self) -> list[int]:
+        return self._per_seat("scores")
+
+    @property
+    def out(self) -> list[int]:
+        """The seats that have folded in this round."""
+        in_round = int(self._state["in_round"])
+        return [seat for seat in range(self.rules.players) if not in_round >> seat & 1]
+
+    @property
+    def rule(self) -> str:
+        return COLOUR_NAMES[int(self._state["rule"])]
+
+    @property
+    def phase(self) -> str:
+        """The step within the turn: `turn`, `after five` and so on, `finish` or `game over`."""
+        return PHASE_NAMES[int(self._state["phase"])]
+
+    @property
+    def round(self) -> int:
+        """The number of rounds before this one."""
+        return int(self._state["round"])
+
+    @property
+    def to_move(self) -> int:
+        return int(self._state["to_move"])
+
+    @property
+    def over(self) -> bool:
+        return bool(self._state["phase"] == GAME_OVER)
+
+    def legal_actions(self) -> list[int]:
+        """This seat's legal actions in rising order; none unless it is to move."""
+        if self.seat != self.to_move:
+            return []
+        legal = np.empty(MAX_LEGAL, np.int64)
+        count, _, _ = survey(self._state, legal)
+        return list(legal[:count].tolist())
+
+    def observation(self) -> Floats:
+        """The vector that the environments give this seat."""
+        observation = np.empty(OBSERVATION_SIZE, np.float32)
+        observe(self._state, self.seat, observation)
+        return observation
+
+    def redeal(self, seed: int | None = None) -> "Game":
+        """A game that looks the same from this seat, with the unseen cards dealt afresh."""
+        from red7_env.game import Game  # a game makes views, so it imports this module
+
+        seed = checked_seed(seed)
+        while True:
+            states = self._states[-1:].copy()
+            redeal(states[0], seed)
+            game = Game._from_states(self.rules, states)
+            # Someone in the middle of a turn has shown that their hand can finish it.
+            if game.over or game.legal_actions():
+                return game
+            seed = derive(seed, 0)
+
+    def _per_seat(self, field: str) -> list[int]:
+        return list(self._state[field][: self.rules.players].tolist())
+
+    def __repr__(self) -> str:
+        return f"View(seat={self.seat}, rule={self.rule!r}, hand={self.hand}, palettes={self.palettes})"
