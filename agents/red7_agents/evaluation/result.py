@@ -1,0 +1,43 @@
+"""A win share and its uncertainty."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+CONFIDENCE = 0.95
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+Shares = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Result:
+    """The share of games that an agent won, and its 95% interval. A tie of k counts 1/k."""
+
+    share: float
+    low: float
+    high: float
+    games: int
+    deals: int
+    fair_share: float
+
+    @classmethod
+    def from_deals(cls, shares: Shares, players: int) -> Self:
+        """From each deal's mean share. Deals are independent; the games of one deal are not."""
+        deals, share = len(shares), float(shares.mean())
+        # Agresti and Coull's interval adds about two lost deals and two won ones. They keep it
+        # honest when the deals are few or all end alike, and fade as the deals grow.
+        added = _Z**2 / 2
+        size = deals + 2 * added
+        centre = (float(shares.sum()) + added) / size
+        variance = (float(np.square(shares).sum()) + added) / size - centre**2
+        margin = _Z * math.sqrt(variance / size)
+        low, high = max(centre - margin, 0.0), min(centre + margin, 1.0)
+        return cls(share, low, high, deals * players, deals, 1 / players)
+
+    def __str__(self) -> str:
+        return f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%})"
