@@ -1,0 +1,181 @@
+"""A saved game. It holds its own deals, so it replays without the engine's shuffle."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from red7_env.actions import action_to_text
+from red7_env.cards import CARD_NAMES
+from red7_env.engine.state import HAND_SIZE
+from red7_env.errors import Red7Error, quote, whole_number
+from red7_env.game import Game
+from red7_env.position import Position, position_of, states_from
+from red7_env.record_format import MAX_BYTES, Result, Round, checked_names, parse, serialise
+from red7_env.rules import Rules, leader
+from red7_env.view import Move
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not. Get one from `from_game`, `load` or `from_json`."""
+
+    rules: Rules
+    players: tuple[str, ...]
+    _rounds: tuple[Round, ...]
+    _result: Result | None
+
+    @classmethod
+    def from_game(cls, game: Game, players: Sequence[str] | None = None) -> Self:
+        """The game so far. `players` are names, in seat order."""
+        if not isinstance(game, Game):
+            raise Red7Error(f"a record is made from a red7_env.Game, not {quote(game)}")
+        rounds = []
+        for log in game._rounds:
+            start = position_of(log.states()[0])
+            del start["seed"]
+            if start == _opening(start, _match_before(start, first=not rounds)):
+                rounds.append(Round(_deal_of(start), tuple(log.moves)))
+            else:
+                rounds.append(Round(start, tuple(log.moves), dealt=False))
+        return cls(game.rules, checked_names(players, game.rules), tuple(rounds), _result_of(game))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read a record, and check it by playing it through."""
+        record = cls(*parse(text))
+        result = _result_of(record.replay())
+        if result != record._result:
+            raise Red7Error(
+                f"result: the moves give {result or 'an unfinished game'}, "
+                f"but the record has {record._result or 'an unfinished game'}"
+            )
+        return record
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            with Path(path).open("rb") as file:
+                return cls.from_json(file.read(MAX_BYTES + 1))
+        except OSError as error:
+            raise Red7Error(f"cannot read {path}: {error.strerror}") from None
+        except Red7Error as error:
+            raise Red7Error(f"{path}: {error}") from None
+
+    def to_json(self) -> str:
+        return serialise(self.rules, self.players, self._rounds, self._result)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except OSError as error:
+            raise Red7Error(f"cannot write {path}: {error.strerror}") from None
+
+    @property
+    def moves(self) -> list[Move]:
+        """Every `(seat, action)`, through all rounds."""
+        return [move for played in self._rounds for move in played.moves]
+
+    def replay(self, moves: int | None = None) -> Game:
+        """The game after its first `moves` moves; after all of them by default."""
+        total = len(self.moves)
+        left = total if moves is None else whole_number(moves, "moves", 0, total)
+        game = None
+        for number, played in enumerate(self._rounds, 1):
+            where = f"round {number}"
+            try:
+                game = self._begin_round(game, played, number)
+                for count, move in enumerate(played.moves, 1):
+                    if not left:
+                        return game
+                    where = f"round {number}, move {count}"
+                    if len(game._rounds) > number:
+                        raise Red7Error("the round is already over")
+                    _play(game, move)
+                    left -= 1
+            except Red7Error as error:
+                raise Red7Error(f"{where}: {error}") from None
+        assert game is not None
+        if len(game._rounds) > len(self._rounds):
+            raise Red7Error(f"rounds: the match goes on, but round {len(game._rounds)} is missing")
+        return game
+
+    def _begin_round(self, game: Game | None, played: Round, number: int) -> Game:
+        if game is None:
+            start = _checked_opening(played.start, _NEW_MATCH) if played.dealt else played.start
+            return Game.from_position(self.rules, start)
+        if game.over:
+            raise Red7Error("the game is already over")
+        if len(game._rounds) < number:
+            raise Red7Error("the round before it has not ended, so moves are missing there")
+        start = _checked_opening(played.start, _match_before(game.position(), first=False))
+        # Swap the deal that the engine has just shuffled for the recorded one.
+        game._rounds.pop()
+        game._attach(bytearray(states_from(self.rules, start).data))
+        game._begin_round()
+        return game
+
+
+_NEW_MATCH: Position = {"scored": [], "round": 0}
+
+
+def _deal_of(position: Position) -> Position:
+    return {key: position[key] for key in ("hands", "palettes", "deck")}
+
+
+def _match_before(position: Position, first: bool) -> Position:
+    if first:
+        return _NEW_MATCH
+    return {key: position[key] for key in ("scored", "scores", "round")}
+
+
+def _opening(deal: Position, match: Position) -> Position | None:
+    """The position that this deal opens, or None if no dealer would have dealt it."""
+    hands, palettes = deal["hands"], deal["palettes"]
+    if {*map(len, hands)} != {HAND_SIZE} or {*map(len, palettes)} != {1}:
+        return None
+    return {
+        **_deal_of(deal),
+        "rule": "red",
+        "to_move": ((leader(palettes, "red") or 0) + 1) % len(hands),
+        "out": [],
+        "phase": "turn",
+        "seven": None,
+        "canvas": [],
+        "known": [],
+        "scores": [0] * len(hands),
+        **match,
+    }
+
+
+def _checked_opening(deal: Position, match: Position) -> Position:
+    dealt = [card for cards in (*deal["hands"], *deal["palettes"], deal["deck"]) for card in cards]
+    for card in CARD_NAMES:
+        if card in match["scored"] and card in dealt:
+            raise Red7Error(f"{card} is in the deal, but it was scored in an earlier round")
+        if dealt.count(card) > 1:
+            raise Red7Error(f"{card} appears twice in the deal")
+    if missing := sorted(set(CARD_NAMES).difference(dealt, match["scored"])):
+        raise Red7Error(f"the deal lacks {' '.join(missing)}")
+    opening = _opening(deal, match)
+    if opening is None:
+        raise Red7Error(f"each player is dealt {HAND_SIZE} cards in 'hands' and 1 in 'palettes'")
+    return opening
+
+
+def _play(game: Game, move: Move) -> None:
+    if not game.over and move.seat != game.to_move:
+        raise Red7Error(
+            f"seat {move.seat} plays '{action_to_text(move.action)}', "
+            f"but seat {game.to_move} is to move"
+        )
+    game.step(move.action)
+
+
+def _result_of(game: Game) -> Result | None:
+    if not game.over:
+        return None
+    best = max(game.payoffs)
+    winners = (seat for seat, payoff in enumerate(game.payoffs) if payoff == best)
+    return Result(tuple(winners), tuple(game.scores))
