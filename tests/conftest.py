@@ -1,0 +1,5 @@
+from hypothesis import settings
+
+# No deadline, because the first call into the engine may compile it.
+settings.register_profile("red7", derandomize=True, deadline=None, database=None)
+settings.load_profile("red7")
