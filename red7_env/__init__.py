@@ -1,20 +1,33 @@
 """The card game Red7 as a reinforcement-learning environment.
 
-The names in `__all__` are the public interface. Submodules are internal.
+The names in `__all__` are the public interface. Submodules are internal unless the docs name them.
 """
 
 from types import MappingProxyType
 
+import gymnasium
+import pettingzoo
+
 from red7_env.actions import action_to_text, text_to_action
+from red7_env.aec import env, raw_env
 from red7_env.batch import Batch
 from red7_env.engine.encoding import OBSERVATION_SIZE
 from red7_env.engine.encoding import SLICES as _SLICES
 from red7_env.errors import IllegalActionError, Red7Error
 from red7_env.game import Game
+from red7_env.record import Record
 from red7_env.rules import Rules, leader, matching
 from red7_env.view import View
 
 OBSERVATION_SLICES = MappingProxyType(_SLICES)
+
+gymnasium.register(
+    "red7/Red7-v0",
+    entry_point="red7_env.single:SingleSeatEnv",
+    vector_entry_point="red7_env.vector:SingleSeatVectorEnv",
+)
+if hasattr(pettingzoo, "register"):  # older releases have no registry
+    pettingzoo.register("aec", "red7/red7-v0", entry_point="red7_env:env")
 
 __all__ = [
     "OBSERVATION_SIZE",
@@ -22,11 +35,14 @@ __all__ = [
     "Batch",
     "Game",
     "IllegalActionError",
+    "Record",
     "Red7Error",
     "Rules",
     "View",
     "action_to_text",
+    "env",
     "leader",
     "matching",
+    "raw_env",
     "text_to_action",
 ]

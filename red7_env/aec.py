@@ -1,0 +1,208 @@
+"""The game as a PettingZoo environment, in which the players take turns."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from red7_env.engine.bits import CARDS
+from red7_env.engine.chance import derive
+from red7_env.engine.encoding import OBSERVATION_SIZE, mark_cards, observe
+from red7_env.engine.state import ACTIONS, MAX_PLAYERS, Floats
+from red7_env.errors import IllegalActionError, Red7Error, checked_seed, quote
+from red7_env.game import Game
+from red7_env.position import deck_top_first
+from red7_env.rules import Rules
+
+# `state()` is seat 0's observation, then a plane for each hand and one for the deck.
+STATE_SIZE = OBSERVATION_SIZE + (MAX_PLAYERS + 1) * CARDS
+
+# Rounds use the streams from 0 up.
+_NEXT_GAME_STREAM = -1
+
+
+class Red7Env(AECEnv):  # type: ignore[misc]
+    """An episode is a round, or a match under `scoring`. Everyone terminates on its last step.
+
+    An illegal action forfeits the episode, or raises if `illegal` is "raise".
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "red7_v0",
+        "render_modes": ["human", "ansi", "rgb_array"],
+        "render_fps": 1,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        players: int = 2,
+        variant: str = "basic",
+        render_mode: str | None = None,
+        illegal: str = "forfeit",
+        target: int | None = None,
+    ) -> None:
+        super().__init__()
+        self.rules = Rules.from_variant(variant, players, target)
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            modes = ", ".join(map(repr, self.metadata["render_modes"]))
+            raise Red7Error(f"render_mode must be {modes} or None, not {quote(render_mode)}")
+        if illegal not in ("forfeit", "raise"):
+            raise Red7Error(f"illegal must be 'forfeit' or 'raise', not {quote(illegal)}")
+        self.render_mode = render_mode
+        self._illegal = illegal
+        self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        # A space holds a random generator, so each agent has its own.
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, (OBSERVATION_SIZE,), np.float32),
+                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
+            )
+            for agent in self._seats
+        }
+        self.state_space = spaces.Box(0, 1, (STATE_SIZE,), np.float32)
+        self._next_seed = checked_seed(None)
+        self._game: Game | None = None
+        self._ended = False
+
+    @property
+    def game(self) -> Game:
+        """The episode's game, for its views and positions. Move with the environment's `step`."""
+        if self._game is None:
+            raise Red7Error("there is no game yet: call reset() first")
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal `Game(rules, seed)`, or start from `options["position"]`.
+
+        Without a seed, the next game of the last seed's series is dealt.
+        """
+        seed = self._next_seed if seed is None else checked_seed(seed)
+        position = options.get("position") if options else None
+        self._game = Game(self.rules, seed) if position is None else self._game_at(position, seed)
+        self._next_seed = derive(seed, _NEXT_GAME_STREAM)
+        self._ended = False
+        agents = self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: {"illegal_action": 0} for agent in agents}
+        self.agent_selection = agents[self._game.to_move]
+        self._skip_agent_selection = None
+        if self.render_mode == "human":
+            self.render()
+
+    def _game_at(self, position: Any, seed: int) -> Game:
+        if isinstance(position, Mapping) and position.get("seed") is None:
+            position = {**position, "seed": seed}  # it deals the later rounds
+        game = Game.from_position(self.rules, position)
+        if game.over:
+            raise Red7Error("position: the game is over, so no episode can start there")
+        return game
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        game, seat = self.game, self._seats.get(agent)
+        if seat is None:
+            raise Red7Error(f"{quote(agent)} is not one of {', '.join(self.possible_agents)}")
+        observation = np.empty(OBSERVATION_SIZE, np.float32)
+        observe(game._state, seat, observation)
+        mask = bytearray(ACTIONS)
+        if seat == game._to_move and not self._ended:
+            for action in game._legal:
+                mask[action] = 1
+        return {"observation": observation, "action_mask": np.frombuffer(mask, np.int8)}
+
+    def state(self) -> Floats:
+        """The whole table, hidden cards included: for a central critic, never for a policy."""
+        table = self.game._state
+        state = np.zeros(STATE_SIZE, np.float32)
+        observe(table, 0, state)
+        for seat in range(self.rules.players):
+            mark_cards(state, OBSERVATION_SIZE + CARDS * seat, table["hands"][seat])
+        deck = deck_top_first(table)
+        state[-CARDS:][deck] = 1 / np.arange(1, len(deck) + 1)
+        return state
+
+    def step(self, action: int | None) -> None:
+        if self._ended:
+            self._retire_agent(action)
+            return
+        game = self.game
+        try:
+            game.step(action)  # type: ignore[arg-type]  # it refuses None
+        except IllegalActionError as error:
+            if self._illegal == "raise":
+                raise
+            self._forfeit(error)
+        else:
+            self.agent_selection = self.possible_agents[game.to_move]
+            if game.over:
+                self._end(game.payoffs)
+        if self.render_mode == "human":
+            self.render()
+
+    def _retire_agent(self, action: int | None) -> None:
+        if action is not None or not self.agents:
+            raise Red7Error("the episode is over: step(None) once for each agent, or reset()")
+        self._was_dead_step(None)
+
+    def _forfeit(self, error: IllegalActionError) -> None:
+        """End the episode: the others who could still have won share the win."""
+        offender = self.agent_selection
+        warnings.warn(f"{offender} forfeits, because {error}", stacklevel=3)
+        players, view = self.rules.players, self.game.view(self._seats[offender])
+        losers = {view.seat} if self.rules.scoring else {view.seat, *view.out}
+        shares = [0 if seat in losers else 1 / (players - len(losers)) for seat in range(players)]
+        self.infos = {agent: {"illegal_action": int(agent == offender)} for agent in self.agents}
+        self._end([(players * share - 1) / (players - 1) for share in shares])
+
+    def _end(self, payoffs: list[float]) -> None:
+        self._ended = True
+        self.rewards = dict(zip(self.agents, payoffs, strict=True))
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, True)
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        """The table as a spectator sees it, with every hand face up."""
+        if self.render_mode is None:
+            warnings.warn("render() does nothing without a render_mode", stacklevel=2)
+            return None
+        from red7_env.render import table_image, table_text  # Pillow loads only when needed
+
+        if self.render_mode == "rgb_array":
+            return np.array(table_image(self.game))
+        if self.render_mode == "ansi":
+            return table_text(self.game)
+        print(table_text(self.game), end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+raw_env = Red7Env
+
+
+def env(
+    players: int = 2,
+    variant: str = "basic",
+    render_mode: str | None = None,
+    illegal: str = "forfeit",
+    target: int | None = None,
+) -> AECEnv:
+    """`raw_env`, with PettingZoo's check that `reset` comes first."""
+    return OrderEnforcingWrapper(Red7Env(players, variant, render_mode, illegal, target))
