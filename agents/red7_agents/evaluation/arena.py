@@ -9,7 +9,7 @@ from red7_agents.evaluation.result import Result, Shares
 from red7_agents.evaluation.tables import GameTables, Side, StateTables, Tables
 from red7_env import Game, Rules
 from red7_env.engine.chance import derive
-from red7_env.engine.state import Floats, States
+from red7_env.engine.state import Floats, Ints, States
 from red7_env.engine.stepping import start_games
 from red7_env.errors import checked_seed, whole_number
 from red7_env.rules import blank_states
@@ -87,7 +87,7 @@ def play_deals(
     return parts_won / (_PARTS * players)
 
 
-def _parts(payoffs: Floats, players: int) -> np.ndarray:
+def _parts(payoffs: Floats, players: int) -> Ints:
     shares = (payoffs * (players - 1) + 1) / players
     return np.rint(shares * _PARTS).astype(np.int64)
 

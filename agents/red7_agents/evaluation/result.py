@@ -36,7 +36,9 @@ class Result:
         centre = (float(shares.sum()) + added) / size
         variance = (float(np.square(shares).sum()) + added) / size - centre**2
         margin = _Z * math.sqrt(variance / size)
-        low, high = max(centre - margin, 0.0), min(centre + margin, 1.0)
+        # They also pull the centre towards a half, so the far side is measured from the share.
+        low = max(min(centre, share) - margin, 0.0)
+        high = min(max(centre, share) + margin, 1.0)
         return cls(share, low, high, deals * players, deals, 1 / players)
 
     def __str__(self) -> str:
