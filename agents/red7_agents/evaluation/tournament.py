@@ -1,0 +1,64 @@
+"""A round robin, and its standings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+from red7_agents.evaluation.arena import play_deals
+from red7_agents.evaluation.entrants import Entrant
+from red7_agents.evaluation.ratings import Pair, Rating, Tally, rate
+from red7_agents.evaluation.result import Result
+from red7_agents.evaluation.tables import Side
+from red7_env import Rules
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One entrant's outcome. `results` holds its share at a table of each other, by name."""
+
+    entrant: Entrant
+    rating: Rating
+    results: dict[str, Result]
+    seconds_per_move: float | None
+
+
+def schedule(entrants: int, players: int) -> list[Pair]:
+    """Each `(lone agent, agent in the other seats)`. With two players, one match tells both."""
+    pairs = combinations if players == 2 else permutations
+    return list(pairs(range(entrants), 2))
+
+
+def round_robin(
+    sides: dict[Entrant, Side],
+    rules: Rules,
+    deals: int,
+    seed: int,
+    anchor: int | None = None,
+    advance: Callable[[int], None] | None = None,
+) -> list[Standing]:
+    """Play every match on the same deals. The standings come best first."""
+    entrants = list(sides)
+    results: list[dict[str, Result]] = [{} for _ in entrants]
+    tallies = {}
+    for lone, others in schedule(len(entrants), rules.players):
+        side, rival = sides[entrants[lone]], sides[entrants[others]]
+        shares = play_deals(side, rival, rules, deals, seed, advance)
+        tallies[lone, others] = Tally.from_deals(shares)
+        results[lone][entrants[others].name] = Result.from_deals(shares, rules.players)
+        if rules.players == 2:
+            results[others][entrants[lone].name] = Result.from_deals(1 - shares, rules.players)
+    ratings = rate(tallies, rules.players, anchor)
+    standings = [
+        Standing(entrant, rating, own_results, sides[entrant].seconds_per_move)
+        for entrant, rating, own_results in zip(entrants, ratings, results, strict=True)
+    ]
+    return sorted(standings, key=lambda standing: -standing.rating.rating)
+
+
+def by_run(standings: Sequence[Standing]) -> dict[str, list[Standing]]:
+    """Each run's checkpoints, in the order of training."""
+    runs: dict[str, list[Standing]] = {}
+    for standing in sorted(standings, key=lambda standing: standing.entrant.steps or 0):
+        if standing.entrant.run is not None:
+            runs.setdefault(standing.entrant.run, []).append(standing)
+    return dict(sorted(runs.items()))
