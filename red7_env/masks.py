@@ -50,9 +50,10 @@ class SplitMove:
 
     def choose(self, choice: int) -> int | None:
         """The action that this legal choice completes, or None if a discard must follow."""
-        self._actions = self._actions[self._choices == choice]
-        if len(self._actions) == 1:
-            return int(self._actions[0])
+        actions = self._actions[self._choices == choice]
+        if len(actions) == 1:
+            return int(actions[0])
+        self._actions = actions
         self.observation = _midway(self.observation, choice - OPEN)
         self._offer(SHED + self._actions % ACTION_STRIDE)
         return None

@@ -6,10 +6,7 @@ import pytest
 from red7_agents import load
 from red7_agents.policy import PolicyAgent, import_agent
 from red7_env import Game, IllegalActionError, Red7Error, Rules
-
-
-def first_legal(observation, mask):
-    return mask.argmax(-1)
+from tests.libraries.players import first_legal
 
 
 def views_of_play(rules, games=10):
