@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from red7_env.engine.encoding import OBSERVATION_SIZE
 from red7_env.engine.state import MAX_LEGAL, Floats, Ints
 from red7_env.engine.stepping import first_illegal, start_games, step_games, survey_games
-from red7_env.errors import Red7Error, checked_seed, whole_number
+from red7_env.errors import Red7Error, checked_seed, quote, whole_number
 from red7_env.game import Game
 from red7_env.rules import Rules, blank_states
 
@@ -68,7 +68,10 @@ class Batch:
         )
 
     def _checked(self, actions: ArrayLike) -> Ints:
-        given = np.asarray(actions)
+        try:
+            given = np.asarray(actions)
+        except ValueError:  # a ragged list
+            raise Red7Error(f"actions must be {self.size} integers, not {quote(actions)}") from None
         if given.shape != (self.size,) or given.dtype.kind not in "iu":
             raise Red7Error(
                 f"actions must be {self.size} integers, not {given.dtype} of shape {given.shape}"

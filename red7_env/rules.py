@@ -83,6 +83,8 @@ def matching(palette: Iterable[str], rule: str) -> list[str]:
 def leader(palettes: Iterable[Iterable[str]], rule: str) -> int | None:
     """The index of the winning palette, or None if no palette has a matching card."""
     colour = colour_id(rule)
+    if not isinstance(palettes, Iterable):
+        raise Red7Error(f"expected a list of palettes, not {quote(palettes)}")
     cards = [card_ids(palette) for palette in palettes]
     card_set(chain.from_iterable(cards))  # refuses a card that is in two palettes
     ranks = [standings(card_set(palette))[colour] for palette in cards]

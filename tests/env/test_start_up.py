@@ -1,0 +1,53 @@
+"""What an import loads, and when the compiled code is reused."""
+
+import subprocess
+import sys
+
+import numba
+import pytest
+
+from red7_env.engine.compiler import Compiler
+
+NOTICE = "red7: compiling the test code (first use only)...\n"
+
+
+def test_playing_loads_no_torch_agents_or_renderer():
+    program = (
+        "import sys, red7_env; env = red7_env.env(); env.reset(); env.step(2499);"
+        "print(*sys.modules)"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    )
+    loaded = set(run.stdout.split())
+    assert "red7_env.aec" in loaded
+    assert not loaded & {"torch", "red7_agents", "red7_env.render", "PIL", "matplotlib", "pygame"}
+
+
+@pytest.fixture
+def run_compiled(tmp_path, monkeypatch):
+    """Runs a function whose callee is in another file, as a fresh process would."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    caller, callee = tmp_path / "caller.py", tmp_path / "callee.py"
+    caller.write_text("@jit\ndef outer():\n    return inner()\n")
+
+    def run(answer):
+        callee.write_text(f"@jit\ndef inner():\n    return {answer}\n")
+        names = {"jit": Compiler("the test code", tmp_path), "__name__": "__main__"}
+        for file in (callee, caller):
+            exec(compile(file.read_text(), file, "exec"), names)
+        return names["outer"]()
+
+    return run
+
+
+def test_the_cache_notices_an_edit_in_another_file(run_compiled, capsys):
+    assert (run_compiled(1), capsys.readouterr().err) == (1, NOTICE)
+    assert (run_compiled(1), capsys.readouterr().err) == (1, "")
+    assert (run_compiled(2), capsys.readouterr().err) == (2, NOTICE)
+
+
+def test_code_runs_without_a_place_for_the_cache(run_compiled, tmp_path, capsys):
+    (tmp_path / "cache").write_text("a file is in the way")
+    for _ in range(2):
+        assert (run_compiled(1), capsys.readouterr().err) == (1, NOTICE)
