@@ -1,0 +1,117 @@
+"""Single-observer information-set MCTS (Cowling, Powley and Whitehouse, 2012).
+
+Every iteration deals the unseen cards afresh and walks one tree of public action sequences.
+"""
+
+import math
+
+import numpy as np
+
+from red7_agents.kernels import jit
+from red7_agents.kernels.baselines import baseline_action
+from red7_agents.kernels.choices import sensible_actions
+from red7_agents.kernels.equity import share_after_round, stake
+from red7_env.engine.chance import below, derive
+from red7_env.engine.dealing import redeal
+from red7_env.engine.moves import play
+from red7_env.engine.state import ACTIONS, ROUND_OVER, Ints, State, States
+
+# The tree is a hash table of these. A node's place in the table is also its name.
+NODE = np.dtype(
+    [
+        ("key", np.int64),  # from the parent and the action; 0 marks a free place
+        ("parent", np.int64),
+        ("seat", np.int64),  # who took the action
+        ("visits", np.float64),
+        ("offers", np.float64),  # how often the action was legal at the parent
+        ("total_share", np.float64),
+    ]
+)
+
+_ROOT = -1
+_EXPLORATION = 0.7
+_HASH_MULTIPLIER = 0x9E3779B1
+
+
+@jit
+def most_visited_action(
+    view: State, iterations: int, seed: int, nodes: States, scratch: States, legal: Ints
+) -> int:
+    """Search. `nodes` must be zeroed, and its length a power of two above `iterations`."""
+    if sensible_actions(view, legal) == 1:
+        return int(legal[0])
+    exploration = _EXPLORATION * stake(view, view.to_move)
+    stream = seed
+    for iteration in range(iterations):
+        scratch[0] = view
+        state = scratch[0]
+        redeal(state, derive(seed, iteration))
+        stream, node = _descend(state, nodes, exploration, legal, stream)
+        while state.phase < ROUND_OVER:
+            stream, action = baseline_action(state, True, legal, stream)
+            play(state, action)
+        while node != _ROOT:
+            nodes[node].visits += 1
+            nodes[node].total_share += share_after_round(state, nodes[node].seat)
+            node = nodes[node].parent
+
+    best, most = 0, -1.0
+    for slot in range(sensible_actions(view, legal)):
+        child = nodes[_place(nodes, _ROOT, legal[slot])]
+        # The mean share is below one visit, so it only breaks ties.
+        merit = child.visits + child.total_share / (child.visits + 1)
+        if merit > most:
+            best, most = legal[slot], merit
+    return best
+
+
+@jit
+def _key(parent: int, action: int) -> int:
+    return (parent - _ROOT) * ACTIONS + action + 1
+
+
+@jit
+def _place(nodes: States, parent: int, action: int) -> int:
+    """Where this child is, or the free place where it would go."""
+    key, last = _key(parent, action), len(nodes) - 1
+    place = key * _HASH_MULTIPLIER >> 16 & last
+    while nodes[place].key and nodes[place].key != key:
+        place = place + 1 & last
+    return place
+
+
+@jit
+def _descend(
+    state: State, nodes: States, exploration: float, legal: Ints, stream: int
+) -> tuple[int, int]:
+    """Follow the upper confidence bounds until one new node is added or the round ends."""
+    node = _ROOT
+    while state.phase < ROUND_OVER:
+        untried, action, best_bound = 0, 0, -1.0
+        for slot in range(sensible_actions(state, legal)):
+            child = nodes[_place(nodes, node, legal[slot])]
+            if not child.key:
+                legal[untried] = legal[slot]
+                untried += 1
+                continue
+            child.offers += 1
+            doubt = math.sqrt(math.log(child.offers) / child.visits)
+            bound = child.total_share / child.visits + exploration * doubt
+            if bound > best_bound:
+                action, best_bound = legal[slot], bound
+        if untried:
+            stream, slot = below(stream, untried)
+            action = legal[slot]
+        parent, node = node, _place(nodes, node, action)
+        mover = state.to_move
+        play(state, action)
+        if untried:
+            child = nodes[node]
+            child.key, child.parent, child.seat, child.offers = (
+                _key(parent, action),
+                parent,
+                mover,
+                1,
+            )
+            break
+    return stream, node
