@@ -31,7 +31,7 @@ class Record:
         """The game so far. `players` are names, in seat order."""
         if not isinstance(game, Game):
             raise Red7Error(f"a record is made from a red7_env.Game, not {quote(game)}")
-        rounds = []
+        rounds: list[Round] = []
         for log in game._rounds:
             start = position_of(log.states()[0])
             del start["seed"]

@@ -22,6 +22,8 @@ MAX_NAME_LENGTH = 1000
 
 _MOVE = re.compile(r"\s*([0-9])\s*:(.*)", re.DOTALL)
 _CARD_OR_WORD = re.compile(rf"{CARD_PATTERN}(?![^\s,])|[^\s,]+", re.IGNORECASE)
+# Control codes would steer a terminal, and lone surrogates cannot be encoded.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 Value = TypeVar("Value")
 
@@ -103,7 +105,7 @@ def checked_names(names: object, rules: Rules) -> tuple[str, ...]:
         for name in names:
             if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
                 raise Red7Error(f"a name has 1 to {MAX_NAME_LENGTH} characters, not {quote(name)}")
-    return tuple(name.strip() for name in names)
+    return tuple(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", name.strip()) for name in names)
 
 
 def _decoded(text: str | bytes) -> Any:
@@ -121,7 +123,7 @@ def _decoded(text: str | bytes) -> Any:
     if not text.strip():
         raise Red7Error("this is not a Red7 record: it is empty")
     try:
-        return json.loads(text, object_pairs_hook=_with_plain_keys)
+        return json.loads(text, object_pairs_hook=_with_plain_keys, parse_float=_number)
     except Red7Error:
         raise
     except json.JSONDecodeError as error:
@@ -129,6 +131,12 @@ def _decoded(text: str | bytes) -> Any:
         raise Red7Error(f"this is not valid JSON at {where}: {error.msg}") from None
     except (RecursionError, ValueError):
         raise Red7Error("this is not a Red7 record: a value is too deep or too long") from None
+
+
+def _number(text: str) -> int | float:
+    """Some programs write 1 as 1.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def _with_plain_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

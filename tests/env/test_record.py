@@ -75,7 +75,13 @@ def test_files_as_people_save_them(encoding):
     text = json.dumps(json.loads(BASIC.read_text()), indent=1, ensure_ascii=False)
     text = text.replace("\n", "\r\n").replace("palette ", " PALETTE  ").replace('"deck"', '"Deck "')
     text = text.replace("R7", "red 7").replace("B2", "b2").replace('"basic"', '" Basic"')
+    text = text.replace('"version": 1', '"version": 1.0')
     assert Record.from_json(text.encode(encoding)) == Record.load(BASIC)
+
+
+def test_names_lose_their_control_codes():
+    record = Record.from_game(Game(), ["\x1b[2J<b>", "a\ud800"])
+    assert record.players == ("\ufffd[2J<b>", "a\ufffd")
 
 
 def damaged(path, value):
