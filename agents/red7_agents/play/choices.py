@@ -1,0 +1,111 @@
+"""Every move that a player might try at this step, with what would come of it."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from red7_agents.play.picture import in_play, leaders_of
+from red7_env import View, action_to_text, matching, text_to_action
+from red7_env.actions import action_parts
+from red7_env.cards import COLOUR_NAMES, card_id
+from red7_env.engine.bits import colour_of
+from red7_env.engine.legal import can_act
+from red7_env.engine.state import END_TURN, FOLD, rival_standings
+from red7_env.refusal import why_illegal
+
+CARD_ACTIONS = {
+    "1": "put a card from a rival's palette on top of the deck",
+    "3": "draw a card",
+    "5": "play another card to your palette",
+    "7": "move another card of your palette to the canvas",
+}
+_INSTRUCTIONS = {
+    "turn": "Play a card to your palette, change the rule, or both. You must end up winning.",
+    "after one": "Your 1 acts: choose a card in a rival's palette to put on top of the deck.",
+    "after five": "Your 5 acts: play another card to your palette.",
+    "after seven": "Your 7 acts: choose another card of your palette to become the rule.",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    move: str
+    palette: str | None
+    canvas: str | None
+    take: str | None
+    legal: bool
+    outcome: str  # why it is refused, or what it leads to
+    # The table afterwards, as in a `Picture`.
+    rule: str
+    groups: list[list[str]]
+    leaders: dict[str, int | None]
+
+
+def must_fold(view: View) -> bool:
+    return view.legal_actions() == [FOLD]
+
+
+def instruction(view: View) -> str:
+    """What the mover has to do now."""
+    legal = view.legal_actions()
+    if legal == [FOLD]:
+        reason = "No move would leave you winning" if view.hand else "Your hand is empty"
+        return f"{reason}, so you must fold."
+    if view.phase in _INSTRUCTIONS:
+        return _INSTRUCTIONS[view.phase]
+    opening = "Your 3 drew a card. " if view.phase == "after three" else ""
+    if END_TURN not in legal:
+        return f"{opening}You are not winning yet: change the rule with a card from your hand."
+    if min(legal) >= FOLD:
+        return f"{opening}You are winning, so end your turn."
+    return f"{opening}You are winning. End your turn, or change the rule first."
+
+
+def choices_at(view: View) -> list[Choice]:
+    """The legal moves, and the illegal ones that use cards from the right places."""
+    legal = view.legal_actions()
+    tried = {*legal, *map(text_to_action, _attempts(view))}
+    return [_choice(view, action, action in legal) for action in sorted(tried, reverse=True)]
+
+
+def _attempts(view: View) -> list[str]:
+    palettes, hand = view.palettes, view.hand
+    own = palettes.pop(view.seat)
+    if view.phase == "after one":
+        return [f"take {card}" for palette in palettes for card in palette]
+    if view.phase == "after seven":
+        return [f"canvas {card}" for card in own]
+    discards = [f"canvas {card}" for card in hand]
+    if view.phase in ("after three", "finish"):
+        return discards
+    plays = [f"palette {card}" for card in hand]
+    pairs = [f"palette {a}, canvas {b}" for a, b in product(hand, hand) if a != b]
+    return [*plays, *discards, *pairs]
+
+
+def _choice(view: View, action: int, legal: bool) -> Choice:
+    palette, canvas, take = action_parts(action)
+    rule = COLOUR_NAMES[colour_of(card_id(canvas))] if canvas else view.rule
+    palettes = in_play(view.palettes, view.out)
+    palettes[view.seat] += [palette] if palette else []
+    palettes = [[card for card in cards if card not in (canvas, take)] for cards in palettes]
+    groups = [matching(cards, rule) for cards in palettes]
+    if not legal:
+        outcome = why_illegal(view, action)
+    elif action == FOLD:
+        outcome = "you would be out of this round"
+    elif take:
+        outcome = f"{take} would go on top of the deck"
+    elif palette and _would_act(view, palette):
+        outcome = f"{palette} acts next: {CARD_ACTIONS[palette[1]]}"
+    else:
+        outcome = f"you would be winning with {' '.join(groups[view.seat])}"
+    move = action_to_text(action)
+    return Choice(move, palette, canvas, take, legal, outcome, rule, groups, leaders_of(palettes))
+
+
+def _would_act(view: View, name: str) -> bool:
+    state, seat, card = view._state, view.seat, card_id(name)
+    palette = int(state["palettes"][seat]) | 1 << card
+    hand = int(state["hands"][seat]) & ~(1 << card)
+    rivals = rival_standings(state, seat, 0)
+    return view.rules.actions and can_act(state, palette, hand, card, rivals)

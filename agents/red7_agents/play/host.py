@@ -1,0 +1,58 @@
+"""Sets up tables, with the agents that are on offer and no others."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+from red7_agents.loading import BUILT_IN, load
+from red7_agents.play.table import Player, Table
+from red7_env import Red7Error, Rules
+from red7_env.engine.chance import derive
+from red7_env.errors import checked_seed, quote
+
+PERSON = "You"
+
+
+class Host:
+    """Offers the built-in agents and the `invited` ones, which may be paths, under short labels."""
+
+    def __init__(self, invited: Sequence[str] = (), seed: int | None = None) -> None:
+        self._sources = {name: name for name in BUILT_IN}
+        self.invited = [self._label(source) for source in invited]
+        self._seed = None if seed is None else checked_seed(seed)
+        self._games = 0
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._sources)
+
+    def check(self, rules: Rules, labels: Sequence[str]) -> None:
+        """Raise `Red7Error` unless these agents load, and can play this setting."""
+        for label in dict.fromkeys(labels):
+            self._player(rules, label, seed=0)
+
+    def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
+        """A new game. `seats` holds a label for each agent, and None for the person."""
+        # Never count up from a random seed: a finished game would give away the next.
+        seed = checked_seed(None if self._seed is None else self._seed + self._games)
+        players = [
+            self._player(rules, label, derive(seed, -1 - seat)) for seat, label in enumerate(seats)
+        ]
+        self._games += 1
+        return Table(rules, players, seed)
+
+    def _player(self, rules: Rules, label: str | None, seed: int) -> Player:
+        if label is None:
+            return Player(PERSON, None)
+        if label not in self._sources:
+            raise Red7Error(f"unknown agent {quote(label)}: choose from {', '.join(self.labels)}")
+        agent = load(self._sources[label], seed=seed)
+        agent.check_rules(rules)
+        return Player(label, agent)
+
+    def _label(self, source: str) -> str:
+        if source.strip().lower() in BUILT_IN:
+            return source.strip().lower()
+        name = Path(source).absolute().name.removesuffix(".safetensors").strip() or "agent"
+        labels = itertools.chain([name], (f"{name} ({copy})" for copy in itertools.count(2)))
+        return next(label for label in labels if self._sources.setdefault(label, source) == source)

@@ -1,0 +1,93 @@
+"""The table as one seat sees it, ready to be drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from red7_agents.play.hindsight import before_last_move, round_is_over
+from red7_env import View, leader, matching
+from red7_env.actions import action_parts
+from red7_env.cards import RULE_TEXT
+
+
+@dataclass(frozen=True)
+class Seat:
+    name: str
+    palette: list[str]
+    group: list[str]  # the palette's cards that count under the rule
+    hand: list[str]  # only the cards that the viewer knows
+    hand_size: int
+    score: int
+    out: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    seats: list[Seat]
+    rule: str
+    leaders: dict[str, int | None]  # who would be winning under each rule
+    canvas_top: str | None
+    deck_size: int
+    known_deck: list[str]
+    to_move: int | None
+    phase: str
+    round: int  # counted from 1
+
+
+@dataclass(frozen=True)
+class RoundResult:
+    winner: int
+    rule: str
+    cards: list[str]
+    points: int
+
+
+def picture_of(view: View, names: Sequence[str]) -> Picture:
+    palettes, hands, out = _palettes(view), view.known_hands, view.out
+    hands[view.seat] = view.hand
+    counting = in_play(palettes, out)
+    seats = [
+        Seat(
+            name=name,
+            palette=palettes[seat],
+            group=matching(counting[seat], view.rule),
+            hand=hands[seat],
+            hand_size=view.hand_sizes[seat],
+            score=view.scores[seat],
+            out=seat in out,
+        )
+        for seat, name in enumerate(names)
+    ]
+    discards = (action_parts(action).canvas for _, action in reversed(view.history))
+    return Picture(
+        seats=seats,
+        rule=view.rule,
+        leaders=leaders_of(counting),
+        canvas_top=next(filter(None, discards), None),
+        deck_size=view.deck_size,
+        known_deck=view.known_deck,
+        to_move=None if round_is_over(view) else view.to_move,
+        phase=view.phase,
+        round=view.round + 1,
+    )
+
+
+def result_of(view: View) -> RoundResult:
+    """How the round ended, from a view of its end."""
+    winner = view.to_move
+    cards = matching(_palettes(view)[winner], view.rule)
+    points = sum(int(card[1]) for card in cards) if view.rules.scoring else 0
+    return RoundResult(winner, view.rule, cards, points)
+
+
+def in_play(palettes: Sequence[list[str]], out: Sequence[int]) -> list[list[str]]:
+    return [[] if seat in out else cards for seat, cards in enumerate(palettes)]
+
+
+def leaders_of(palettes: Sequence[list[str]]) -> dict[str, int | None]:
+    return {rule: leader(palettes, rule) for rule in RULE_TEXT}
+
+
+def _palettes(view: View) -> list[list[str]]:
+    # The last fold takes the scored cards away at once, but people want to see them.
+    ended = round_is_over(view) and view.history
+    return (before_last_move(view) if ended else view).palettes

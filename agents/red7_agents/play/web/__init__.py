@@ -1,0 +1,1 @@
+"""The game in a browser. Only this package needs the `web` extra."""

@@ -1,0 +1,29 @@
+// Talks to the server, which decides everything about the rules.
+
+import { sentence } from "./words.js";
+
+async function request(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body };
+  let response;
+  try {
+    response = await fetch(`api/${path}`, body === undefined ? {} : post);
+  } catch {
+    throw new Error("The server does not answer. Is red7 play still running?");
+  }
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({ error: "the server could not do that" }));
+  throw Object.assign(new Error(sentence(refusal.error)), { status: response.status });
+}
+
+const json = async (path, fields) => (await request(path, JSON.stringify(fields))).json();
+
+export const api = {
+  setup: () => json("setup"),
+  newGame: async (wish) => (await json("games", wish)).id,
+  scene: (id) => json(`games/${id}`),
+  move: (id, step, move) => json(`games/${id}/move`, { step, move }),
+  advance: (id, step) => json(`games/${id}/advance`, { step }),
+  hint: (id, step) => json(`games/${id}/hint`, { step }),
+  record: async (id) => (await request(`games/${id}/record`)).blob(),
+  review: async (record) => (await request("review", record)).json(),
+};

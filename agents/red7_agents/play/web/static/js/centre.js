@@ -1,0 +1,35 @@
+// The middle of the table: the deck, the canvas, and the rule in words.
+
+import { cardBack, chip, startingCard } from "./cards.js";
+import { byId, classes, el, fill } from "./dom.js";
+import { glyph } from "./glyphs.js";
+import { capital, nameIs, ruleText } from "./words.js";
+
+const pile = (attributes, card, label) =>
+  el("div", { class: "pile", ...attributes }, card, el("span", { class: "label" }, label));
+
+export function drawCentre(board) {
+  const { picture } = board;
+  const [known] = picture.known_deck;
+  const deck = { id: "deck", class: classes("pile", !picture.deck_size && "empty") };
+  const top = picture.canvas_top ? board.card(picture.canvas_top) : startingCard();
+  fill(
+    byId("centre"),
+    pile(deck, known ? board.card(known) : cardBack(), `Deck ${picture.deck_size}`),
+    pile({ id: "canvas", ...board.target("canvas") }, top, "Canvas"),
+    el(
+      "div",
+      { id: "rule", ...board.target("canvas") },
+      el("p", { class: "label" }, glyph(picture.rule), `${picture.rule} rule`),
+      el("h2", {}, `${capital(ruleText[picture.rule])} wins`),
+      el("p", { id: "standing" }, standing(picture, board.draft?.choice)),
+    ),
+  );
+}
+
+function standing(picture, previewing) {
+  const seat = picture.seats[picture.leaders[picture.rule]];
+  if (!seat) return `Nobody ${previewing ? "would be" : "is"} winning`;
+  const subject = previewing ? `${seat.name} would be` : nameIs(seat.name);
+  return [`${subject} winning with `, seat.group.map((card) => [chip(card), " "])];
+}

@@ -1,0 +1,115 @@
+// A move that is being built. It only looks up the choices that the server has judged.
+
+const PLACES = ["palette", "canvas", "take"];
+const fills = (choice, cards) => Object.keys(cards).every((p) => choice[p] === cards[p]);
+const equals = (choice, cards) => PLACES.every((p) => choice[p] === (cards[p] ?? null));
+
+export class Draft {
+  /** A card that is picked up and has no place yet. */
+  held = null;
+  /** Cards by place, in the order in which they were put down. */
+  cards = {};
+
+  constructor(choices, phase) {
+    this.choices = choices;
+    this.phase = phase;
+  }
+
+  get started() {
+    return Boolean(this.held) || Object.keys(this.cards).length > 0;
+  }
+
+  get choice() {
+    if (!Object.keys(this.cards).length) return undefined;
+    return this.choices.find((choice) => equals(choice, this.cards));
+  }
+
+  /** The place for a second card that would make this a legal move, if there is one. */
+  get missing() {
+    const whole = this.choices.find((choice) => choice.legal && fills(choice, this.cards));
+    return whole && PLACES.find((place) => whole[place] && !this.cards[place]);
+  }
+
+  allows(move) {
+    return this.choices.some((choice) => choice.legal && choice.move === move);
+  }
+
+  uses(card) {
+    return this.choices.some((choice) => PLACES.some((place) => choice[place] === card));
+  }
+
+  placeOf(card) {
+    return PLACES.find((place) => this.cards[place] === card);
+  }
+
+  /** The free places where the card could be tried. */
+  placesFor(card) {
+    if (this.placeOf(card)) return [];
+    const mustPlay = this.phase === "after five" && !this.cards.palette;
+    return (mustPlay ? ["palette"] : PLACES).filter(
+      (place) =>
+        !this.cards[place] &&
+        this.choices.some((choice) => fills(choice, { ...this.cards, [place]: card })),
+    );
+  }
+
+  /** "wins" as it is, "helps" with a second card, or "loses". */
+  prospect(card, place) {
+    const cards = { ...this.cards, [place]: card };
+    const legal = this.choices.filter((choice) => choice.legal && fills(choice, cards));
+    if (legal.some((choice) => equals(choice, cards))) return "wins";
+    return legal.length ? "helps" : "loses";
+  }
+
+  /** Take the card back, pick it up, or put it in the only place that it can go. */
+  pick(card) {
+    const wasHeld = this.held === card;
+    this.held = null;
+    if (this.placeOf(card)) delete this.cards[this.placeOf(card)];
+    else if (!wasHeld) {
+      if (!this.placesFor(card).length) this.undo();
+      const places = this.placesFor(card);
+      if (places.length === 1) this.put(card, places[0]);
+      else this.held = card;
+    }
+  }
+
+  put(card, place) {
+    if (!this.placesFor(card).includes(place)) return;
+    this.cards[place] = card;
+    this.held = null;
+  }
+
+  undo() {
+    if (this.held) this.held = null;
+    else delete this.cards[Object.keys(this.cards).at(-1)];
+  }
+
+  adopt(move) {
+    const choice = this.choices.find((candidate) => candidate.move === move);
+    this.held = null;
+    this.cards = Object.fromEntries(PLACES.filter((p) => choice[p]).map((p) => [p, choice[p]]));
+  }
+
+  /** The table as it would be after this move. */
+  preview(picture) {
+    const { choice } = this;
+    if (!choice) return picture;
+    const staying = (cards) => cards.filter((card) => !this.placeOf(card));
+    const seats = picture.seats.map((seat, index) => ({
+      ...seat,
+      hand: staying(seat.hand),
+      palette: [...staying(seat.palette), ...(!index && choice.palette ? [choice.palette] : [])],
+      group: choice.groups[index],
+    }));
+    return {
+      ...picture,
+      seats,
+      rule: choice.rule,
+      leaders: choice.leaders,
+      canvas_top: choice.canvas ?? picture.canvas_top,
+      known_deck: choice.take ? [choice.take] : picture.known_deck,
+      deck_size: picture.deck_size + (choice.take ? 1 : 0),
+    };
+  }
+}
