@@ -8,22 +8,23 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from red7_env.engine.bits import CARDS
 from red7_env.engine.chance import derive
 from red7_env.engine.encoding import OBSERVATION_SIZE, mark_cards, observe
-from red7_env.engine.state import ACTIONS, MAX_PLAYERS, Floats
+from red7_env.engine.solo import observe_solo
+from red7_env.engine.state import ACTIONS, GAME_OVER, MAX_PLAYERS, Floats
+from red7_env.engine.stepping import NEXT_GAME_STREAM
 from red7_env.errors import IllegalActionError, Red7Error, checked_seed, quote
 from red7_env.game import Game
+from red7_env.ordering import QuickOrderEnforcingWrapper
 from red7_env.position import deck_top_first
 from red7_env.rules import Rules
 
 # `state()` is seat 0's observation, then a plane for each hand and one for the deck.
 STATE_SIZE = OBSERVATION_SIZE + (MAX_PLAYERS + 1) * CARDS
 
-# Rounds use the streams from 0 up.
-_NEXT_GAME_STREAM = -1
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
 class Red7Env(AECEnv):  # type: ignore[misc]
@@ -93,16 +94,15 @@ class Red7Env(AECEnv):  # type: ignore[misc]
         seed = self._next_seed if seed is None else checked_seed(seed)
         position = options.get("position") if options else None
         self._game = Game(self.rules, seed) if position is None else self._game_at(position, seed)
-        self._next_seed = derive(seed, _NEXT_GAME_STREAM)
+        self._next_seed = derive(seed, NEXT_GAME_STREAM)
         self._ended = False
         agents = self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(agents, False)
-        self.truncations = dict.fromkeys(agents, False)
+        self.truncations = self.terminations.copy()
         self.infos = {agent: {"illegal_action": 0} for agent in agents}
         self.agent_selection = agents[self._game.to_move]
-        self._skip_agent_selection = None
         if self.render_mode == "human":
             self.render()
 
@@ -118,13 +118,10 @@ class Red7Env(AECEnv):  # type: ignore[misc]
         game, seat = self.game, self._seats.get(agent)
         if seat is None:
             raise Red7Error(f"{quote(agent)} is not one of {', '.join(self.possible_agents)}")
-        observation = np.empty(OBSERVATION_SIZE, np.float32)
-        observe(game._state, seat, observation)
-        mask = bytearray(ACTIONS)
-        if seat == game._to_move and not self._ended:
-            for action in game._legal:
-                mask[action] = 1
-        return {"observation": observation, "action_mask": np.frombuffer(mask, np.int8)}
+        observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(ACTIONS, _INT8)
+        offered = game._legal_count if seat == game._to_move and not self._ended else 0
+        observe_solo(game._table, seat, observation, mask, game._legal_buffer, offered)
+        return {"observation": observation, "action_mask": mask}
 
     def state(self) -> Floats:
         """The whole table, hidden cards included: for a central critic, never for a policy."""
@@ -149,8 +146,8 @@ class Red7Env(AECEnv):  # type: ignore[misc]
                 raise
             self._forfeit(error)
         else:
-            self.agent_selection = self.possible_agents[game.to_move]
-            if game.over:
+            self.agent_selection = self.possible_agents[game._to_move]
+            if game._phase == GAME_OVER:
                 self._end(game.payoffs)
         if self.render_mode == "human":
             self.render()
@@ -158,7 +155,14 @@ class Red7Env(AECEnv):  # type: ignore[misc]
     def _retire_agent(self, action: int | None) -> None:
         if action is not None or not self.agents:
             raise Red7Error("the episode is over: step(None) once for each agent, or reset()")
-        self._was_dead_step(None)
+        # As `_was_dead_step`, but quicker, since here all agents finish together.
+        agent = self.agent_selection
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
 
     def _forfeit(self, error: IllegalActionError) -> None:
         """End the episode: the others who could still have won share the win."""
@@ -205,4 +209,4 @@ def env(
     target: int | None = None,
 ) -> AECEnv:
     """`raw_env`, with PettingZoo's check that `reset` comes first."""
-    return OrderEnforcingWrapper(Red7Env(players, variant, render_mode, illegal, target))
+    return QuickOrderEnforcingWrapper(Red7Env(players, variant, render_mode, illegal, target))

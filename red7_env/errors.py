@@ -27,7 +27,7 @@ def whole_number(value: Any, name: str, low: int, high: int) -> int:
         number = operator.index(value)
     except TypeError:
         number = None
-    if number is None or isinstance(value, bool) or not low <= number <= high:
+    if number is None or type(value) is bool or not low <= number <= high:
         raise Red7Error(f"{name} must be a whole number from {low} to {high}, not {quote(value)}")
     return number
 

@@ -64,10 +64,15 @@ class Rules:
         return self.target or _USUAL_TARGETS[self.players]
 
 
-def blank_states(rules: Rules, size: int) -> States:
-    """Engine states that carry these rules and no cards yet."""
+def checked_rules(rules: object) -> Rules:
     if not isinstance(rules, Rules):
         raise Red7Error(f"rules must be a red7_env.Rules, not {quote(rules)}")
+    return rules
+
+
+def blank_states(rules: Rules, size: int) -> States:
+    """Engine states that carry these rules and no cards yet."""
+    rules = checked_rules(rules)
     states = np.zeros(size, STATE)
     for field in ("players", *SWITCHES):
         states[field] = getattr(rules, field)

@@ -1,5 +1,7 @@
 """Dealing a round, hiding cards from a seat, and dealing the hidden ones afresh."""
 
+import numpy as np
+
 from red7_env.engine.bits import CARDS, NO_CARD, RED, count, lowest, without_lowest
 from red7_env.engine.chance import below, derive
 from red7_env.engine.compiler import jit
@@ -27,10 +29,13 @@ def deal_round(state: State) -> None:
     """Deal from (seed, round) alone, so that the order does not depend on the play."""
     deck = state.deck
     stream = derive(state.seed, state.round)
+    # An inside-out shuffle. Its random places come first, in a loop that can be vectorised.
     for card in range(CARDS):
-        stream, place = below(stream, card + 1)
-        deck[card] = deck[place]
-        deck[place] = card
+        stream, deck[card] = below(stream, card + 1)
+    for card in range(CARDS):
+        chosen = np.uint8(deck[card])  # unsigned, so Numba does not test it for negatives
+        deck[card] = deck[chosen]
+        deck[chosen] = card
     size = CARDS
     if state.scored:
         size = 0

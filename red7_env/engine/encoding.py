@@ -12,6 +12,7 @@ from red7_env.engine.state import (
     State,
     hand_size,
     is_in_round,
+    seat_after,
 )
 
 OBSERVATION_VERSION = 0
@@ -80,7 +81,7 @@ def observe(state: State, seat: int, out: Floats) -> None:
     mark_cards(out, _CANVAS, state.canvas)
     mark_cards(out, _SCORED, state.scored)
     for place in range(state.players):
-        other = seat + place if seat + place < state.players else seat + place - state.players
+        other = seat_after(state, seat, place)
         mark_cards(out, _PALETTES + CARDS * place, state.palettes[other])
         mark_cards(out, _KNOWN_HANDS + CARDS * place, state.hands[other] & state.known)
         out[_SEATED + place] = 1

@@ -1,5 +1,7 @@
 """Which actions are legal. Nothing here reads a card that the mover has not seen."""
 
+import numpy as np
+
 from red7_env.engine.bits import (
     FIVES,
     NO_CARD,
@@ -13,7 +15,7 @@ from red7_env.engine.bits import (
     without_lowest,
 )
 from red7_env.engine.compiler import jit
-from red7_env.engine.standing import ByRule, rules_won
+from red7_env.engine.standing import ByRule, rules_ahead, rules_won, standings, standings_with
 from red7_env.engine.state import (
     AFTER_FIVE,
     AFTER_ONE,
@@ -21,6 +23,7 @@ from red7_env.engine.state import (
     AFTER_THREE,
     END_TURN,
     FOLD,
+    HAND_SIZE,
     ROUND_OVER,
     TAKE,
     TURN,
@@ -34,7 +37,10 @@ from red7_env.engine.state import (
 
 @jit
 def legal_actions(state: State, out: Ints) -> int:
-    """Write the legal actions to `out` in rising order, and return how many there are."""
+    """Write the legal actions to `out` in rising order, and return how many there are.
+
+    `out` needs room for MAX_LEGAL entries, and those past the last action are left as junk.
+    """
     phase = state.phase
     if phase >= ROUND_OVER:
         return 0
@@ -46,12 +52,12 @@ def legal_actions(state: State, out: Ints) -> int:
     if phase == AFTER_SEVEN:
         return _append(out, 0, canvas_alone, _seven_discards(palette, state.seven, rivals))
 
-    size = 0
+    size, own = 0, standings(palette)
     if phase in (TURN, AFTER_FIVE):
-        size = _palette_plays(state, palette, hand, rivals, out)
+        size = _palette_plays(state, own, rivals, out)
         if phase == AFTER_FIVE:
             return size
-    won = rules_won(palette, rivals)
+    won = rules_ahead(own, rivals)
     size = _append(out, size, canvas_alone, hand & cards_of_colours(won))
     if phase in (TURN, AFTER_THREE):
         out[size] = FOLD
@@ -86,15 +92,22 @@ def takeable_cards(state: State) -> int:
 
 @jit
 def _append(out: Ints, size: int, base: int, cards: int) -> int:
-    while cards:
-        out[size] = base + lowest(cards)
-        size += 1
-        cards = without_lowest(cards)
-    return size
+    """Add `base + card` for each card to the first `size` entries, and return the new size."""
+    end = size + count(cards)
+    # Always writing seven is quicker than a branch that no processor can predict. An unsigned
+    # index spares the test for a negative one.
+    while True:
+        for offset in range(HAND_SIZE):
+            out[np.uint64(size + offset)] = base + lowest(cards)
+            cards = without_lowest(cards)
+        if not cards:
+            return end
+        size += HAND_SIZE
 
 
 @jit
-def _palette_plays(state: State, palette: int, hand: int, rivals: ByRule, out: Ints) -> int:
+def _palette_plays(state: State, own: ByRule, rivals: ByRule, out: Ints) -> int:
+    palette, hand = state.palettes[state.to_move], state.hands[state.to_move]
     size = 0
     untried = hand
     while untried:
@@ -108,7 +121,7 @@ def _palette_plays(state: State, palette: int, hand: int, rivals: ByRule, out: I
             else:
                 alone = _last_card_can_finish(state, grown, rest, card, rivals)
         else:
-            won = rules_won(grown, rivals)
+            won = rules_ahead(standings_with(palette, own, card), rivals)
             discards = rest & cards_of_colours(won)
             alone = won >> state.rule & 1 != 0
         # "No discard" is card 49, so it joins the set like any other.

@@ -17,8 +17,10 @@ from red7_env.engine.bits import (
     EVENS,
     INDIGO,
     NUMBERS,
+    ORANGE,
     RED,
     ROW,
+    YELLOW,
     colours_in,
     count,
     highest,
@@ -43,6 +45,8 @@ def _longest_run(numbers: int) -> int:
 
 
 LONGEST_RUN = np.array([_longest_run(numbers) for numbers in range(1 << NUMBERS)], np.int64)
+_SAME_COLOUR = np.array([COLUMN << card % COLOURS for card in range(CARDS)], np.int64)
+_SAME_NUMBER = np.array([ROW << card - card % COLOURS for card in range(CARDS)], np.int64)
 
 
 @jit
@@ -66,6 +70,20 @@ def standings(palette: int) -> ByRule:
     for line in range(COLOURS):
         one_number = max(one_number, _as_group(palette & ROW << COLOURS * line))
         one_colour = max(one_colour, _as_group(palette & COLUMN << line))
+    return _standings_given(palette, one_colour, one_number)
+
+
+@jit
+def standings_with(palette: int, before: ByRule, card: int) -> ByRule:
+    """`standings` once `card` has joined. Only its own colour and number can have improved."""
+    grown = palette | 1 << card
+    one_colour = max(before[YELLOW], _as_group(grown & _SAME_COLOUR[card]))
+    one_number = max(before[ORANGE], _as_group(grown & _SAME_NUMBER[card]))
+    return _standings_given(grown, one_colour, one_number)
+
+
+@jit
+def _standings_given(palette: int, one_colour: int, one_number: int) -> ByRule:
     return (
         _as_group(palette & BELOW_FOUR),
         int(LONGEST_RUN[numbers_in(palette)]) & (palette | ~ALL_CARDS),

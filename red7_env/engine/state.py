@@ -70,10 +70,16 @@ def is_in_round(state: State, seat: int) -> bool:
 
 
 @jit
+def seat_after(state: State, seat: int, places: int) -> int:
+    """The seat that many places round the table. A remainder would cost a division."""
+    return seat + places if seat + places < state.players else seat + places - int(state.players)
+
+
+@jit
 def next_seat(state: State, seat: int) -> int:
     """The first seat after this one that is still in the round."""
     while True:
-        seat = seat + 1 if seat + 1 < state.players else 0
+        seat = seat_after(state, seat, 1)
         if is_in_round(state, seat):
             return seat
 
@@ -87,8 +93,9 @@ def hand_size(state: State, seat: int) -> int:
 def rival_standings(state: State, seat: int, ignored: int) -> ByRule:
     """The standings to beat: the best of the others still in, less the `ignored` cards."""
     best = NO_STANDINGS
-    for rival in range(state.players):
-        if rival != seat and is_in_round(state, rival):
+    for places in range(1, state.players):
+        rival = seat_after(state, seat, places)
+        if is_in_round(state, rival):
             best = best_of(best, standings(state.palettes[rival] & ~ignored))
     return best
 

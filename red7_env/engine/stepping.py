@@ -9,10 +9,10 @@ from red7_env.engine.dealing import start_game
 from red7_env.engine.encoding import observe
 from red7_env.engine.legal import legal_actions
 from red7_env.engine.moves import next_round, payoff, play
-from red7_env.engine.state import GAME_OVER, MAX_LEGAL, ROUND_OVER, Floats, Ints, State, States
+from red7_env.engine.state import GAME_OVER, ROUND_OVER, Floats, Ints, State, States
 
 # Rounds use the streams from 0 up.
-_NEXT_GAME_STREAM = -1
+NEXT_GAME_STREAM = -1
 
 
 @jit
@@ -35,7 +35,7 @@ def start_games(states: States, seed: int) -> None:
 
 @jit
 def start_next_game(state: State) -> None:
-    start_game(state, derive(state.seed, _NEXT_GAME_STREAM))
+    start_game(state, derive(state.seed, NEXT_GAME_STREAM))
 
 
 @jit
@@ -43,10 +43,11 @@ def first_illegal(actions: Ints, legal: Ints) -> int:
     """The index of the first game whose action is not in its row of `legal`, or -1."""
     for index in range(len(actions)):
         action = actions[index]
-        matches = 0
-        for slot in range(MAX_LEGAL):
-            matches += legal[index, slot] == action
-        if action < 0 or not matches:
+        found = False
+        # With a constant length LLVM unrolls this loop instead of vectorising it.
+        for slot in range(legal.shape[1]):
+            found |= legal[index, slot] == action
+        if action < 0 or not found:
             return index
     return -1
 
@@ -71,8 +72,9 @@ def survey_games(
 ) -> None:
     for index in range(len(states)):
         state = states[index]
-        for slot in range(MAX_LEGAL):
-            legal[index, slot] = -1
-        legal_count[index] = legal_actions(state, legal[index])
+        legal_count[index] = size = legal_actions(state, legal[index])
+        padding = legal[index, size:]
+        for slot in range(len(padding)):
+            padding[slot] = -1
         to_move[index] = state.to_move
         observe(state, state.to_move, observations[index])

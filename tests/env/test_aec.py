@@ -80,6 +80,21 @@ def test_the_only_wrapper_enforces_order():
         env.last()
     with pytest.raises(Red7Error, match="reset"):
         red7_env.raw_env().step(FOLD)
+    with pytest.raises(AssertionError, match="reset"):
+        env.agent_iter()
+    env.reset()
+    with pytest.raises(AssertionError, match="need to call step"):
+        list(env.agent_iter())
+
+
+def test_the_wrapper_behaves_as_the_stock_one():
+    ours, stock = red7_env.env(3, "full"), OrderEnforcingWrapper(red7_env.raw_env(3, "full"))
+    seen = []
+    for env in (ours, stock):
+        env.reset(seed=1)
+        first_turns = [env.step(FOLD) for _ in env.agent_iter(2)]
+        seen.append((len(first_turns), transcript(env), env.step(None), env.rewards))
+    assert seen[0] == seen[1]
 
 
 @main_settings

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from red7_env import OBSERVATION_SIZE, Batch, Game, IllegalActionError, Red7Error, Rules
-from tests.games import every_setting, odd_action
+from red7_env.engine.legal import legal_actions
+from tests.games import every_setting, odd_action, position
 from tests.reference import END_TURN, FOLD
 
 FULL = Rules.from_variant("full", 4)
@@ -47,6 +48,13 @@ def test_a_batch_plays_as_single_games_do(rules):
                 games[index] = game_in(batch, index)
                 view = games[index].view(0)
                 assert (view.hand_sizes, view.scored) == ([7] * rules.players, [])
+
+
+def test_the_fullest_list_of_actions_stays_inside_its_row():
+    table = position("R1 R2 R3 R4 R5 R6 O7 | V2", "R7 | V1")
+    game, memory = Game.from_position(Rules(), table), np.full(70, -7)
+    assert legal_actions(game._state, memory[:57]) == 57
+    assert memory.tolist() == game.legal_actions() + [-7] * 13
 
 
 def test_shapes():
