@@ -5,5 +5,6 @@ The names in `__all__` are the public interface. Submodules are internal.
 
 from red7_agents.agent import Agent
 from red7_agents.loading import load
+from red7_agents.policy import PolicyAgent
 
-__all__ = ["Agent", "load"]
+__all__ = ["Agent", "PolicyAgent", "load"]

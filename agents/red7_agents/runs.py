@@ -26,3 +26,9 @@ def numbered_checkpoints(folder: Path) -> list[tuple[int, Path]]:
     """A run's numbered checkpoints with their steps, oldest first."""
     files = ((_NUMBERED.fullmatch(file.name), file) for file in (folder / CHECKPOINTS).glob("*"))
     return sorted((int(match[1]), file) for match, file in files if match)
+
+
+def newest_first(folder: Path) -> list[Path]:
+    """The files that hold a run's newest weights, and then ever older ones."""
+    files = [path for _, path in reversed(numbered_checkpoints(folder))]
+    return files + [folder / name for name in (LATEST, BEST) if (folder / name).is_file()]

@@ -48,16 +48,8 @@ def score_moves(network: MoveNetwork, views: States, owners: Ints, actions: Ints
     outputs = np.empty((len(actions), 2), np.float32)
     for start in range(0, len(actions), chunk):
         rows = slice(start, start + chunk)
-        features = torch.from_numpy(move_features(views, owners[rows], actions[rows])).to(weights)
-        moves = len(features)
-        if weights.dtype == torch.bfloat16:
-            # oneDNN builds and keeps a routine for each shape, so offer it only a few.
-            features = (
-                torch.nn.functional.pad(features, (0, 0, 0, -moves % 64))
-                if moves % 64
-                else features
-            )
-        outputs[rows] = network(features)[:moves].float().cpu().numpy()
+        features = torch.from_numpy(move_features(views, owners[rows], actions[rows]))
+        outputs[rows] = network(features.to(weights)).cpu().numpy()
     return outputs
 
 
