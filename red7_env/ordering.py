@@ -14,6 +14,8 @@ from pettingzoo.utils.wrappers.order_enforcing import (
 
 
 class QuickOrderEnforcingWrapper(OrderEnforcingWrapper):  # type: ignore[misc]
+    _has_reset: bool
+
     def last(self, observe: bool = True) -> Any:
         return self.env.last(observe) if self._has_reset else super().last(observe)
 
