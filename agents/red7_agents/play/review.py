@@ -50,6 +50,7 @@ class Review:
     log: list[LogEntry]
     costliest: list[list[int]]  # for each seat, indices of frames, the costliest first
     winners: list[int]  # empty if the game was not finished
+    record: str  # as a file's text
 
 
 def rated(advice: Advice) -> RatedMove:
@@ -69,9 +70,16 @@ def review_of(record: Record, coach: Coach) -> Review:
             frames.append(Frame(_open_picture(views, names), len(log), verdict))
             log += narrate(rewound(last_views[0], count + 1))
         frames.append(Frame(_open_picture(last_views, names), len(log), None))
-    costliest = [_costliest(frames, seat) for seat in seats]
-    rules = game.rules
-    return Review(rules, rules.points_to_win, names, frames, log, costliest, winners_of(game))
+    return Review(
+        rules=game.rules,
+        points_to_win=game.rules.points_to_win,
+        names=names,
+        frames=frames,
+        log=log,
+        costliest=[_costliest(frames, seat) for seat in seats],
+        winners=winners_of(game),
+        record=record.to_json(),
+    )
 
 
 def _open_picture(views: Sequence[View], names: Sequence[str]) -> Picture:

@@ -114,8 +114,8 @@ def hint_list(hint: Sequence[Advice], listed: Sequence[int], rules: Rules) -> Re
 
 def how_to_play(rules: Rules) -> RenderableType:
     lines: list[RenderableType] = [
-        "Be winning at the end of each of your turns, or you are out. The last player in wins.",
-        "Play a card to your palette, discard one to the canvas to change the rule, or do both.",
+        "Be winning at the end of your turn, or you are out. The last player in wins.",
+        "Play a card to your palette, put one on the canvas to change the rule, or both.",
         "Ties go to the highest card: first by number, then by colour in this order.",
     ]
     grid = Table.grid("", "", padding=(0, 1))

@@ -24,6 +24,6 @@ export const api = {
   move: (id, step, move) => json(`games/${id}/move`, { step, move }),
   advance: (id, step) => json(`games/${id}/advance`, { step }),
   hint: (id, step) => json(`games/${id}/hint`, { step }),
-  record: async (id) => (await request(`games/${id}/record`)).blob(),
+  record: async (id) => (await request(`games/${id}/record`)).text(),
   review: async (record) => (await request("review", record)).json(),
 };

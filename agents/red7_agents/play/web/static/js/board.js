@@ -18,13 +18,13 @@ export function drawBoard(picture, game, { draft, pick, put, marked = [] } = {})
     picture,
     game,
     draft,
-    card(name, { marks = [], note } = {}) {
+    card(name, { marks = [], note, acts } = {}) {
       const state = [
         draft?.held === name && "held",
         (draft?.placeOf(name) || marked.includes(name)) && "staged",
       ];
       const usable = draft?.uses(name) && pick;
-      return cardFace(name, { marks: [...marks, ...state], pick: usable, acts: game.rules.actions, note });
+      return cardFace(name, { marks: [...marks, ...state], pick: usable, acts, note });
     },
     /** The attributes that make a place take the held card. */
     target(place) {

@@ -4,20 +4,23 @@ import { classes, el } from "./dom.js";
 import { glyph } from "./glyphs.js";
 import { cardActions, colourOf, ruleText } from "./words.js";
 
+const POWERS = { 1: "take", 3: "draw", 5: "again", 7: "move" };
+
 const spoken = (card) => `${colourOf(card)} ${card[1]}`;
 
-function artwork(colour, number) {
+function artwork(colour, number, power) {
   return el(
     "span",
     { class: "art", "aria-hidden": "true" },
     el("span", { class: "number" }, number),
     el("span", { class: "letter" }, colour[0]),
+    power && el("span", { class: "power" }, power),
     glyph(colour),
     el("span", { class: "caption" }, el("b", {}, colour), el("span", {}, ruleText[colour])),
   );
 }
 
-/** With `pick`, the card is a button. `acts` says that odd cards have their actions. */
+/** With `pick`, the card is a button. `acts` says that an odd card would act if it were played. */
 export function cardFace(card, { marks = [], pick, acts, note } = {}) {
   const colour = colourOf(card);
   const action = acts && cardActions[card[1]];
@@ -27,7 +30,7 @@ export function cardFace(card, { marks = [], pick, acts, note } = {}) {
     "aria-label": [spoken(card), note].filter(Boolean).join(", "),
     title: classes(`${spoken(card)}: ${ruleText[colour]}.`, action && `On your palette: ${action}.`),
   };
-  const art = artwork(colour, card[1]);
+  const art = artwork(colour, card[1], acts && POWERS[card[1]]);
   if (!pick) return el("span", { ...attributes, role: "img" }, art);
   return el("button", { ...attributes, id: `card-${card}`, click: () => pick(card) }, art);
 }

@@ -35,6 +35,11 @@ export function button(label, click, { style, key, id, disabled } = {}) {
   return el("button", attributes, label, keyCap);
 }
 
+export function focusFirst(...selectors) {
+  const found = selectors.map((selector) => document.querySelector(selector)).find(Boolean);
+  found?.focus({ preventScroll: true });
+}
+
 export function keepingFocus(redraw) {
   const focused = document.activeElement?.id;
   redraw();

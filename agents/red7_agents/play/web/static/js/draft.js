@@ -80,9 +80,12 @@ export class Draft {
     this.held = null;
   }
 
+  /** Takes back the card that was touched last, and returns it. */
   undo() {
-    if (this.held) this.held = null;
-    else delete this.cards[Object.keys(this.cards).at(-1)];
+    const card = this.held ?? Object.values(this.cards).at(-1);
+    this.held = null;
+    delete this.cards[this.placeOf(card)];
+    return card;
   }
 
   adopt(move) {

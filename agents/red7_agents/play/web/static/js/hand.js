@@ -22,12 +22,13 @@ export function handRow(board) {
 
 function handCard(board, card) {
   const { draft } = board;
+  const acts = board.game.rules.actions;
   const options = (draft?.placesFor(card) ?? [])
     .map((place) => [place, draft.prospect(card, place)])
     .filter(([, prospect]) => prospect !== "loses");
   const note = options.map(([place, prospect]) => MEANINGS[place][prospect]).join(", ");
   return [
-    board.card(card, { marks: [draft && !options.length && "idle"], note }),
+    board.card(card, { marks: [draft && !options.length && "idle"], note, acts }),
     el("span", { class: "tags", "aria-hidden": "true" }, options.map((option) => tag(...option))),
   ];
 }

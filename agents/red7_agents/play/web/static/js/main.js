@@ -18,7 +18,7 @@ const page = {
   again: () => deal(wish),
   review: (record) => openReview(record).catch((error) => toast(error.message)),
   save(record) {
-    const href = URL.createObjectURL(record);
+    const href = URL.createObjectURL(new Blob([record], { type: "application/json" }));
     const stamp = new Date().toISOString().slice(0, 19).replace(/\D/g, "");
     el("a", { href, download: `red7-${stamp}.json` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -57,6 +57,7 @@ export class ReviewScreen {
     const step = (label, id, to, style) =>
       button(label, () => this.goTo(to), { id, style, disabled: to < 0 || to > last });
     return [
+      button("Save", () => this.page.save(this.review.record), { id: "save", style: "quiet" }),
       button("Play again", this.page.again, { id: "leave-review", style: "quiet" }),
       step("← Back", "previous", this.step - 1),
       step("Next →", "next", this.step + 1, "primary"),

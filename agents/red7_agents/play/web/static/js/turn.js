@@ -1,10 +1,12 @@
 // One step of the person's move: building it, asking the coach, and sending it.
 
 import { drawBoard } from "./board.js";
-import { byId, keepingFocus, toast } from "./dom.js";
+import { byId, focusFirst, keepingFocus, toast } from "./dom.js";
 import { Draft } from "./draft.js";
 import { guidance } from "./guidance.js";
 import { drawPrompt } from "./prompt.js";
+
+const NEXT_STEPS = ["#confirm:enabled", ".place.wins", ".place.helps", "#hand button:not(.idle)"];
 
 export class Turn {
   hint = null;
@@ -29,14 +31,16 @@ export class Turn {
   change(edit) {
     edit(this.draft);
     this.draw();
-    const next = ["#confirm:enabled", ".place.wins", ".place.helps", "#hand button:not(.idle)"];
-    if (!this.draft.started) return;
-    next.map((selector) => document.querySelector(selector)).find(Boolean)?.focus({ preventScroll: true });
+    if (this.draft.started) focusFirst(...NEXT_STEPS);
   }
 
   pick = (card) => this.change((draft) => draft.pick(card));
 
-  undo = () => this.change((draft) => draft.undo());
+  undo = () => {
+    const card = this.draft.undo();
+    this.draw();
+    focusFirst(`#card-${card}`);
+  };
 
   put = (place, card = this.draft.held) => this.change((draft) => draft.put(card, place));
 
@@ -64,7 +68,7 @@ export class Turn {
     }
     if (this.finished) return;
     this.draw();
-    byId("suggestion-0")?.focus({ preventScroll: true });
+    focusFirst("#suggestion-0");
   };
 
   /** P and C also work on the card that has the focus, without picking it up first. */
