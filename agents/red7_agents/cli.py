@@ -44,7 +44,11 @@ def _run(name: str, flags: list[str]) -> int:
     command = importlib.import_module(f"red7_agents.{COMMANDS[name][0]}")
     try:
         style = (tyro.conf.FlagCreatePairsOff,)
-        command.run(tyro.cli(command.Options, prog=f"red7 {name}", args=flags, config=style))
+        options = tyro.cli(command.Options, prog=f"red7 {name}", args=flags, config=style)
+        if hasattr(options, "given"):
+            typed = (flag.partition("=")[0] for flag in flags if flag.startswith("--"))
+            options.given = frozenset(flag[2:].replace("-", "_") for flag in typed)
+        command.run(options)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again while it exits.
