@@ -33,7 +33,7 @@ class Recipe:
     """Passes over each update's positions."""
     minibatches: int = 4
     """Gradient steps in each pass."""
-    learning_rate: float = 0.02
+    learning_rate: float = 0.01
     """Muon's rate for the hidden layers at the start. It falls as one over the root of time."""
     entropy: float = 0.05
     """The entropy bonus, as a share of what a round puts at stake."""

@@ -8,7 +8,7 @@ from torch import Tensor
 from red7_agents.checkpoint import Tensors, prefixed, unprefixed
 from red7_agents.network import MoveNetwork
 
-_ADAM_RATE_RATIO = 0.15
+_ADAM_RATE_RATIO = 0.2
 _WEIGHT_DECAY = 0.01
 _MAX_GRADIENT_NORM = 0.25
 _WARMUP_UPDATES = 5

@@ -4,7 +4,7 @@ import json
 import time
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -80,6 +80,9 @@ class Trainer:
         self._pool = ThreadPoolExecutor(threads, initializer=partial(torch.set_num_threads, 1))
         if start.extras:
             self._restore(start)
+        # One throwaway step, so that compiling does not count against --minutes.
+        trial = Worker(replace(recipe, games=len(recipe.settings())), seed=0)
+        trial.collect(self.learner.average, self.learner.average, np.random.default_rng(0))
 
     def update(self) -> dict[str, float]:
         """Play, judge and learn once. Returns the mean losses."""
