@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Sequence
+from os.path import exists, expanduser  # unlike Path's methods, these survive any name
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +13,7 @@ from red7_agents.baselines import GreedyAgent, RandomAgent
 from red7_agents.policy import import_agent
 from red7_agents.search.ismcts import IsmctsAgent
 from red7_agents.search.pimc import PimcAgent
-from red7_env import Red7Error
+from red7_env import Red7Error, Rules
 from red7_env.errors import checked_seed, quote, whole_number
 
 if TYPE_CHECKING:
@@ -38,25 +40,33 @@ def load(name: str | os.PathLike[str], seed: int | None = None) -> Agent:
         return PimcAgent(effort or 32, seed)
     if kind == "ismcts":
         return IsmctsAgent(effort or 1000, seed)
-    if kind == "expert":
-        from red7_agents.search.expert import ExpertAgent
-
-        return ExpertAgent(load_network("pretrained"), seed)
-    if isinstance(name, str) and _IMPORT_PATH.fullmatch(name) and not os.path.exists(name):  # noqa: PTH110
+    if not kind and isinstance(name, str) and _IMPORT_PATH.fullmatch(name) and not exists(name):  # noqa: PTH110
         return import_agent(name, seed)
-    network = load_network(name)
+    sources = (pretrained.GENERAL, pretrained.DUEL) if kind else (name,)
+    networks = [_network_in(source) for source in sources]
+
     from red7_agents.network_agent import NetworkAgent
+    from red7_agents.search.expert import ExpertAgent
 
-    return NetworkAgent(network)
+    if kind == "expert":
+        return ExpertAgent(NetworkAgent(*(network.quick_copy() for network in networks)), seed)
+    return NetworkAgent(*networks)
 
 
-def load_network(name: str | os.PathLike[str]) -> "MoveNetwork":
-    """The network of `pretrained`, `expert`, a checkpoint, or a run folder's newest checkpoint."""
+def load_network(name: str, settings: Sequence[Rules]) -> "MoveNetwork":
+    """The weights that the agent of this name would play these settings with."""
     kind, _ = _built_in(name)
-    if kind and kind not in ("pretrained", "expert"):
+    if not kind:
+        return _network_in(name)
+    if kind not in ("pretrained", "expert"):
         raise Red7Error(f"{kind} has no weights: name pretrained, a checkpoint or a run folder")
-    path = pretrained.WEIGHTS if kind else Path(os.path.expanduser(name))  # noqa: PTH111
-    if not str(name).strip() or not os.path.exists(path):  # noqa: PTH110 (survives odd names)
+    return _network_in(pretrained.DUEL if set(settings) == {Rules()} else pretrained.GENERAL)
+
+
+def _network_in(name: str | os.PathLike[str]) -> "MoveNetwork":
+    """The network of a checkpoint, or of a run folder's newest one."""
+    path = Path(expanduser(name))  # noqa: PTH111
+    if not str(name).strip() or not exists(path):  # noqa: PTH110
         raise Red7Error(
             f"unknown agent {str(name)[:200]!r}: there is no such checkpoint or run folder, and "
             f"the built-in agents are {', '.join(BUILT_IN)}"

@@ -2,23 +2,31 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from red7_agents.agent import BatchAgent
 from red7_agents.network import MoveNetwork
-from red7_agents.scoring import score_choices
-from red7_env import View
+from red7_agents.scoring import favourite_actions, score_choices
+from red7_env import Rules, View
 from red7_env.engine.state import FOLD, Ints, States
+from red7_env.rules import blank_states
 
 
 class NetworkAgent(BatchAgent):
-    def __init__(self, network: MoveNetwork) -> None:
+    """`duel_network`, if given, takes over in two-player basic."""
+
+    def __init__(self, network: MoveNetwork, duel_network: MoveNetwork | None = None) -> None:
         super().__init__()
         self._network = network
+        self._duel_network = duel_network or network
+
+    def _network_for(self, rules: Rules) -> MoveNetwork:
+        return self._duel_network if is_duel(blank_states(rules, 1))[0] else self._network
 
     def win_chances(self, view: View) -> dict[int, float]:
         """The mover's estimated share of the win after each legal action, favourite first."""
         self._check_view(view)
-        choices = score_choices(self._network, view._states[-1:])
+        choices = score_choices(self._network_for(view.rules), view._states[-1:])
         order = np.argsort(-choices.preferences, kind="stable")
         estimates = torch.from_numpy(choices.win_odds[order]).sigmoid()
         chances = dict(zip(choices.actions[order].tolist(), estimates.tolist(), strict=True))
@@ -27,5 +35,17 @@ class NetworkAgent(BatchAgent):
         return chances
 
     def _choose(self, views: States) -> Ints:
-        choices = score_choices(self._network, views)
-        return choices.actions[choices.best()]
+        duels = is_duel(views)
+        if not duels.any():
+            return favourite_actions(self._network, views)
+        actions = np.empty(len(views), np.int64)
+        actions[duels] = favourite_actions(self._duel_network, views.compress(duels))
+        if not duels.all():
+            actions[~duels] = favourite_actions(self._network, views.compress(~duels))
+        return actions
+
+
+def is_duel(states: States) -> NDArray[np.bool_]:
+    """Which of these games are two-player basic."""
+    switched = states["draw"] | states["scoring"] | states["actions"]
+    return np.logical_and(states["players"] == 2, ~switched)

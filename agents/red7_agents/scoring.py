@@ -30,9 +30,6 @@ class Choices(NamedTuple):
         top_choices(self.starts, self.preferences if scores is None else scores, top)
         return top
 
-    def best(self) -> Ints:
-        return self.top(1)[:, 0]
-
 
 def move_features(views: States, owners: Ints, actions: Ints) -> Floats:
     features = np.empty((len(actions), FEATURES), np.float32)
@@ -61,3 +58,8 @@ def score_choices(network: MoveNetwork, views: States) -> Choices:
     owners, actions = owners[:moves], actions[:moves]
     outputs = score_moves(network, views, owners, actions)
     return Choices(starts, owners, actions, outputs[:, PREFERENCE].copy(), outputs[:, WIN_ODDS])
+
+
+def favourite_actions(network: MoveNetwork, views: States) -> Ints:
+    choices = score_choices(network, views)
+    return choices.actions[choices.top(1)[:, 0]]

@@ -1,5 +1,8 @@
-"""The shipped network. MODEL_CARD.md, beside this file, says how it was made."""
+"""The shipped networks. MODEL_CARD.md, beside this file, says how they were made."""
 
 from pathlib import Path
 
-WEIGHTS = Path(__file__).with_name("weights.safetensors")
+DUEL = Path(__file__).with_name("duel.safetensors")
+"""Plays two-player basic, where the opposition is strongest."""
+GENERAL = Path(__file__).with_name("general.safetensors")
+"""Plays every other setting."""

@@ -8,7 +8,7 @@ from red7_agents.kernels.guesses import guess_deals
 from red7_agents.network import PREFERENCE_SCALE, MoveNetwork
 from red7_agents.network_agent import NetworkAgent
 from red7_agents.playouts import play_out
-from red7_agents.scoring import score_choices
+from red7_agents.scoring import favourite_actions, score_choices
 from red7_agents.search.belief import log_likelihoods
 from red7_env import Rules, View
 from red7_env.engine.chance import SEED_MASK
@@ -34,14 +34,14 @@ class ExpertAgent(Agent):
     effort is a number of deals, not a time, so that a seed gives the same moves on any machine.
     """
 
-    def __init__(self, network: MoveNetwork, seed: int | None = None) -> None:
-        self._network = network.quick_copy()
-        self._player = NetworkAgent(self._network)
+    def __init__(self, player: NetworkAgent, seed: int | None = None) -> None:
+        self._player = player
         self._random = np.random.default_rng(checked_seed(seed))
 
     def act(self, view: View) -> int:
         self._check_view(view)
-        choices = score_choices(self._network, view._states[-1:])
+        network = self._player._network_for(view.rules)
+        choices = score_choices(network, view._states[-1:])
         top = np.argsort(-choices.preferences, kind="stable")[:_CANDIDATES]
         actions = choices.actions[top]
         # Sums over deals of each move's result, in units of the round's stake.
@@ -52,20 +52,20 @@ class ExpertAgent(Agent):
             actions, totals = actions[close], totals[close]
             if len(actions) == 1:
                 break
-            deals = self._likely_deals(view, _deals_per_stage(view.rules))
+            deals = self._likely_deals(network, view, _deals_per_stage(view.rules))
             shares = play_out(
                 deals.repeat(len(actions)),
                 np.tile(actions, len(deals)),
-                lambda views, _: self._player._choose(views),
+                lambda views, _: favourite_actions(network, views),
             )
             totals = totals + shares.reshape(len(deals), -1).sum(axis=0) / at_stake
             weight += len(deals)
         return int(actions[totals.argmax()])
 
-    def _likely_deals(self, view: View, count: int) -> States:
+    def _likely_deals(self, network: MoveNetwork, view: View, count: int) -> States:
         guesses = np.empty(count * _GUESSES_PER_DEAL, STATE)
         guess_deals(view._state, int(self._random.integers(SEED_MASK)), guesses)
-        evidence = log_likelihoods(self._network, view, guesses, _MOVES_AS_EVIDENCE)
+        evidence = log_likelihoods(network, view, guesses, _MOVES_AS_EVIDENCE)
         cumulative = np.exp(evidence - evidence.max()).cumsum()
         # Evenly spaced picks repeat a guess no more often than its weight asks.
         picks = (np.arange(count) + self._random.random()) / count * cumulative[-1]

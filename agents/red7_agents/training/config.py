@@ -83,6 +83,10 @@ class Budget:
         if self.minutes is not None:
             require_positive(self.minutes, "--minutes")
 
+    def or_minutes(self, minutes: float) -> "Budget":
+        """This budget, or that many minutes if it sets no limit."""
+        return Budget(None, minutes) if self.steps is None and self.minutes is None else self
+
     def fraction_used(self, steps: int, seconds: float) -> float:
         of_steps = steps / self.steps if self.steps else 0
         return max(of_steps, seconds / 60 / self.minutes if self.minutes else 0)

@@ -42,5 +42,4 @@ class Options(Recipe):
             require_positive(self.checkpoint_seconds, "--checkpoint-seconds")
 
     def budget(self) -> Budget:
-        unlimited = self.steps is None and self.minutes is None
-        return Budget(self.steps, DEFAULT_MINUTES if unlimited else self.minutes)
+        return Budget(self.steps, self.minutes).or_minutes(DEFAULT_MINUTES)

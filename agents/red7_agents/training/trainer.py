@@ -44,7 +44,7 @@ class Progress:
 def first_checkpoint(recipe: Recipe) -> Checkpoint:
     """Where a new run starts."""
     if recipe.init is not None:
-        return Checkpoint(load_network(recipe.init))
+        return Checkpoint(load_network(recipe.init, recipe.settings()))
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(recipe.seed)
         network = MoveNetwork(recipe.widths)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,9 +12,8 @@ from torch import Tensor
 from red7_agents.agent import BatchAgent
 from red7_agents.kernels.playouts import movers_stakes
 from red7_agents.network import MoveNetwork
-from red7_agents.network_agent import NetworkAgent
 from red7_agents.playouts import play_out
-from red7_agents.scoring import move_features, score_choices
+from red7_agents.scoring import favourite_actions, move_features, score_choices
 from red7_agents.training.config import Recipe
 from red7_env import Batch
 from red7_env.engine.chance import derive
@@ -74,11 +74,10 @@ class Worker:
 
         started = time.perf_counter()
         shares = np.zeros(drawn.shape, np.float32)
-        player = NetworkAgent(playout_policy)
         shares[judged] = play_out(
             states.take(owners[judged]),
             moves[judged],
-            lambda views, seats: self._playout_actions(player, views, seats),
+            partial(self._playout_actions, playout_policy),
         )
         self.playout_seconds = time.perf_counter() - started
 
@@ -95,11 +94,11 @@ class Worker:
             ),
         )
 
-    def _playout_actions(self, player: NetworkAgent, views: States, seats: Ints) -> Ints:
+    def _playout_actions(self, policy: MoveNetwork, views: States, seats: Ints) -> Ints:
         if not self._opponent:
-            return player._choose(views)
+            return favourite_actions(policy, views)
         actions, own = np.empty(len(views), np.int64), views["to_move"] == seats
-        actions[own] = player._choose(views[own])
+        actions[own] = favourite_actions(policy, views[own])
         actions[~own] = self._opponent._choose(views[~own])
         return actions
 
