@@ -160,3 +160,12 @@ def test_a_wrong_type_anywhere_is_a_clear_error():
         for value in (True, -1.5, [[{}]], {"a": None}):
             with pytest.raises(Red7Error):
                 Record.from_json(damaged(path, value))
+
+
+def test_the_documented_examples_work(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "records.md").read_text()
+    code, text = (page.split(f"```{kind}")[1].split("```")[0] for kind in ("python", "json"))
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert Record.load("game.json").players == ("first", "second")
+    assert Record.from_json(text).replay().payoffs == [-1, 1]

@@ -34,6 +34,7 @@ def saved_record(visitor, within):
 
 def test_a_newcomer_finishes_a_basic_game_reviews_it_and_plays_again(visitor):
     page = visitor.page
+    page.emulate_media(reduced_motion="no-preference")
     status = visitor.deal()
     while status != "game over":
         status = visitor.take_step()
@@ -73,6 +74,9 @@ def test_a_newcomer_finishes_a_four_player_full_match_on_a_phone(visitor):
     assert sorted(hauls) == sorted(game.view(0).scored)
     shown = visitor.page.locator(".scoreboard span b").all_inner_texts()
     assert shown == [str(score) for score in game.scores]
+    visitor.page.reload()
+    visitor.await_status()
+    assert visitor.page.locator("#log").evaluate("log => log.scrollTop") > 0
 
 
 def test_a_move_is_built_explained_and_taken_back(visitor, seat_at):
@@ -165,7 +169,7 @@ def test_a_reload_keeps_the_game_and_a_second_tab_gets_its_own(visitor):
 
 def test_watching_and_a_refused_setting(visitor):
     page = visitor.page
-    visitor.arrive()
+    visitor.arrive(pace=2200)
     page.check("[name=players][value='3']")
     page.select_option("#seat-0", "random")
     page.select_option("#seat-2", "pimc")
@@ -173,6 +177,11 @@ def test_watching_and_a_refused_setting(visitor):
     expect(page.locator("#setup-error")).to_contain_text("imc")
     page.select_option("#seat-2", "random")
     page.click("#deal")
+    visitor.button("Pause").click()
+    visitor.button("Next move").click()
+    expect(page.locator("#log b").first).to_be_visible()
+    visitor.button("Resume").click()
+    visitor.button("Skip ahead").click()
     assert visitor.await_status() == "game over"
     assert saved_record(visitor, "#summary").players == ("random A", "greedy", "random B")
 
@@ -193,6 +202,14 @@ def test_a_saved_game_opens_and_its_names_stay_text(visitor, tmp_path):
     assert page.locator("i").count() == 0
     page.set_viewport_size(PHONE)
     assert not visitor.overflows_sideways()
+
+
+def test_a_double_click_does_not_confirm_a_move(visitor, seat_at):
+    seat_at("basic", "R1 G1 | B4", "V6 | R7")
+    visitor.card("G1").click()
+    visitor.button("Change rule").dblclick()
+    visitor.button("Take back").click()
+    assert visitor.cards("#hand") == ["R1", "G1"]
 
 
 def test_a_lost_connection_can_be_retried(visitor):

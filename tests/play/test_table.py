@@ -11,7 +11,7 @@ from red7_agents.play.review import review_of
 from red7_agents.play.table import OutOfTurnError
 from red7_env import Game, Red7Error, Rules, action_to_text, text_to_action
 from red7_env.record import Record
-from tests.games import main_settings, odd_action, position
+from tests.games import main_settings, moments, odd_action, position
 from tests.play.doubles import COACH, Scripted, table_at
 from tests.reference import FOLD
 
@@ -119,6 +119,13 @@ def test_a_losing_choice_says_why():
     assert choices["palette B2, canvas O1"].outcome == "you would be winning with R2 B2"
 
 
+@pytest.mark.parametrize(("hand", "gamble"), [("R3 O2", True), ("R3 G2", False)])
+def test_a_three_that_needs_luck_is_called_a_gamble(hand, gamble):
+    start = position(f"{hand} | G1", "V6 | B7", deck="G5")
+    choices = table_at(Game.from_position(Rules(actions=True), start), Scripted()).scene().choices
+    assert ["gamble" in c.outcome for c in choices if c.move == "palette R3"] == [gamble]
+
+
 def test_a_seed_gives_the_deals_of_game_and_counts_up():
     host = Host(seed=8)
     for seed in (8, 9):
@@ -140,6 +147,16 @@ def test_the_coach_never_ranks_a_move_above_its_pick():
 
     assert ranking(Rules(scoring=True)) == [(1, 0.5), (3, 0.5), (FOLD, 0.3), (2, 0.2)]
     assert ranking(Rules()) == [(1, 0.5), (3, 0.5), (2, 0.2), (FOLD, 0.0)]
+
+
+@main_settings
+def test_the_shipped_coach_rates_every_legal_move(rules):
+    coach = Coach()
+    for game in moments(rules, games=1):
+        if not game.over:
+            actions, chances = zip(*coach.rank(game.view(game.to_move)), strict=True)
+            assert sorted(actions) == game.legal_actions()
+            assert [1, *chances, 0] == sorted([1, *chances, 0], reverse=True)
 
 
 def test_a_review_opens_the_hands_and_marks_the_costliest_moves():

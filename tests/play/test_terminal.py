@@ -54,6 +54,7 @@ def test_moves_as_people_type_them(typed, move):
         ("r77", "is not a move"),
         ("r7 g1 o2", "is not a move"),
         ("palette r7 palette g1", "is not a move"),
+        ("purple 3", "V3 is not in your hand"),
         ("b4", "B4 is not in your hand"),
         ("p g1", "Y7 beats your V6"),
         ("r7 r7", "cannot go to both"),

@@ -34,8 +34,8 @@ class Visitor:
     def text(self, selector):
         return self.page.locator(selector).inner_text()
 
-    def arrive(self):
-        self.page.add_init_script("sessionStorage.red7 ??= JSON.stringify({pace: '0'})")
+    def arrive(self, pace=0):
+        self.page.add_init_script(f"sessionStorage.red7 ??= JSON.stringify({{pace: {pace}}})")
         self.page.goto(self.address)
         expect(self.page.locator("#setup")).to_be_visible()
 

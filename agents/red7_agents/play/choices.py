@@ -84,11 +84,12 @@ def _attempts(view: View) -> list[str]:
 
 def _choice(view: View, action: int, legal: bool) -> Choice:
     palette, canvas, take = action_parts(action)
-    rule = COLOUR_NAMES[colour_of(card_id(canvas))] if canvas else view.rule
+    rule = _colour(canvas) if canvas else view.rule
     palettes = in_play(view.palettes, view.out)
     palettes[view.seat] += [palette] if palette else []
     palettes = [[card for card in cards if card not in (canvas, take)] for cards in palettes]
     groups = [matching(cards, rule) for cards in palettes]
+    leaders = leaders_of(palettes)
     if not legal:
         outcome = why_illegal(view, action)
     elif action == FOLD:
@@ -97,10 +98,17 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
         outcome = f"{take} would go on top of the deck"
     elif palette and _would_act(view, palette):
         outcome = f"{palette} acts next: {CARD_ACTIONS[palette[1]]}"
+        within_reach = [rule, *(_colour(card) for card in view.hand if card != palette)]
+        if palette[1] == "3" and all(leaders[colour] != view.seat for colour in within_reach):
+            outcome += ". This is a gamble: unless that card can change the rule for you, you fold"
     else:
         outcome = f"you would be winning with {' '.join(groups[view.seat])}"
     move = action_to_text(action)
-    return Choice(move, palette, canvas, take, legal, outcome, rule, groups, leaders_of(palettes))
+    return Choice(move, palette, canvas, take, legal, outcome, rule, groups, leaders)
+
+
+def _colour(card: str) -> str:
+    return COLOUR_NAMES[colour_of(card_id(card))]
 
 
 def _would_act(view: View, name: str) -> bool:

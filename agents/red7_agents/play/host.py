@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
+from red7_agents.agent import Agent
 from red7_agents.loading import BUILT_IN, load
 from red7_agents.play.table import Player, Table
-from red7_env import Red7Error, Rules
+from red7_env import Game, Red7Error, Rules
 from red7_env.engine.chance import derive
 from red7_env.errors import checked_seed, quote
 
@@ -27,28 +28,33 @@ class Host:
         return list(self._sources)
 
     def check(self, rules: Rules, labels: Sequence[str]) -> None:
-        """Raise `Red7Error` unless these agents load, and can play this setting."""
+        """Raise `Red7Error` unless these agents load, and can play this setting.
+
+        Each makes a move, so that any compiling is over before a person is kept waiting.
+        """
+        game = Game(rules, seed=0)
         for label in dict.fromkeys(labels):
-            self._player(rules, label, seed=0)
+            self._agent(rules, label, seed=0).act(game.view(game.to_move))
 
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""
         # Never count up from a random seed: a finished game would give away the next.
         seed = checked_seed(None if self._seed is None else self._seed + self._games)
         players = [
-            self._player(rules, label, derive(seed, -1 - seat)) for seat, label in enumerate(seats)
+            Player(PERSON, None)
+            if label is None
+            else Player(label, self._agent(rules, label, derive(seed, -1 - seat)))
+            for seat, label in enumerate(seats)
         ]
         self._games += 1
         return Table(rules, players, seed)
 
-    def _player(self, rules: Rules, label: str | None, seed: int) -> Player:
-        if label is None:
-            return Player(PERSON, None)
+    def _agent(self, rules: Rules, label: str, seed: int) -> Agent:
         if label not in self._sources:
             raise Red7Error(f"unknown agent {quote(label)}: choose from {', '.join(self.labels)}")
         agent = load(self._sources[label], seed=seed)
         agent.check_rules(rules)
-        return Player(label, agent)
+        return agent
 
     def _label(self, source: str) -> str:
         if source.strip().lower() in BUILT_IN:

@@ -16,7 +16,7 @@ def review_report(review: Review) -> RenderableType:
     rules = review.rules
     parts: list[RenderableType] = [
         Text(f"{' vs '.join(review.names)} ({rules.variant})", "bold"),
-        "A chance is the coach's estimate that the mover wins, from what the mover could see.",
+        "A chance is the coach's estimate that the mover wins, from the mover's view.",
     ]
     numbered = enumerate(review.frames)
     for number, frames in groupby(numbered, key=lambda pair: pair[1].picture.round):
@@ -61,7 +61,8 @@ def _costliest(review: Review) -> Iterator[RenderableType]:
             frame = review.frames[index]
             assert frame.verdict
             played, best = frame.verdict.played, frame.verdict.best[0]
-            where = f"round {frame.picture.round}, move {_move_number(review, index)}"
+            where = f"round {frame.picture.round}, " * review.rules.scoring
+            where += f"move {_move_number(review, index)}"
             yield Text(f"  {name}, {where}: ") + with_cards(
                 f"{played.move} ({played.percent}%) instead of {best.move} ({best.percent}%)"
             )

@@ -38,6 +38,7 @@ def numbered_moves(view: View) -> list[int]:
 def read_move(typed: str, view: View) -> int:
     """The legal action that the text means. Otherwise the error says what would work."""
     text = " ".join(unicodedata.normalize("NFKC", typed[:MAX_LENGTH]).lower().split()).rstrip(".")
+    text = text.replace("purple", "violet")
     listed = numbered_moves(view)
     numbers = f"a number from 1 to {len(listed)}" if len(listed) > 1 else "1"
     advice = f"Type {numbers}, a move such as '{action_to_text(listed[0])}', or 'help'."

@@ -28,7 +28,10 @@ export function cardFace(card, { marks = [], pick, acts, note } = {}) {
     class: classes("card", colour, ...marks),
     "data-card": card,
     "aria-label": [spoken(card), note].filter(Boolean).join(", "),
-    title: classes(`${spoken(card)}: ${ruleText[colour]}.`, action && `On your palette: ${action}.`),
+    title: classes(
+      `${spoken(card)}: ${ruleText[colour]}.`,
+      action && `On your palette: ${action}.`,
+    ),
   };
   const art = artwork(colour, card[1], acts && POWERS[card[1]]);
   if (!pick) return el("span", { ...attributes, role: "img" }, art);

@@ -7,7 +7,12 @@ const [WIDTH, HEIGHT, LEFT, MARGIN] = [300, 150, 36, 11];
 /** A costly move shows as a drop, from the best move's chance to that of the one played. */
 function course({ frames, winners }, seat) {
   const points = frames.flatMap(({ verdict }, step) =>
-    verdict?.seat === seat ? [[step, verdict.best[0].percent], [step, verdict.played.percent]] : [],
+    verdict?.seat === seat
+      ? [
+          [step, verdict.best[0].percent],
+          [step, verdict.played.percent],
+        ]
+      : [],
   );
   if (!winners.length) return points;
   return [...points, [frames.length - 1, winners.includes(seat) ? 100 / winners.length : 0]];
@@ -50,7 +55,8 @@ export function chart(review, seat, currentStep, goTo) {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, click },
     grid,
     roundEnds,
-    points.length > 0 && svg("polygon", { class: "area", points: `${floor(0)} ${line} ${floor(-1)}` }),
+    points.length > 0 &&
+      svg("polygon", { class: "area", points: `${floor(0)} ${line} ${floor(-1)}` }),
     svg("polyline", { class: "course", points: line }),
     upright(currentStep, "cursor"),
     marks,

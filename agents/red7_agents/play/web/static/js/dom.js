@@ -30,7 +30,14 @@ export function svg(tag, attributes = {}, ...children) {
 
 /** `key` is the button's shortcut. `id` lets it keep the focus when it is drawn again. */
 export function button(label, click, { style, key, id, disabled } = {}) {
-  const attributes = { type: "button", class: style, id, disabled, "aria-keyshortcuts": key, click };
+  const attributes = {
+    type: "button",
+    class: style,
+    id,
+    disabled,
+    "aria-keyshortcuts": key,
+    click,
+  };
   const keyCap = key?.length === 1 && el("kbd", { "aria-hidden": "true" }, key);
   return el("button", attributes, label, keyCap);
 }

@@ -41,7 +41,6 @@ export class GameScreen {
     this.leaveScene();
     this.scene = scene;
     Object.assign(document.body.dataset, { status: scene.status, step: scene.step });
-    drawLog(scene.log, scene.picture, scene.rules);
     if (scene.status === "your move") {
       const send = (move) => this.request(() => api.move(this.id, scene.step, move));
       this.turn = new Turn(scene, send, () => api.hint(this.id, scene.step));
@@ -50,6 +49,7 @@ export class GameScreen {
       drawBoard(scene.picture, scene);
       keepingFocus(() => (scene.status === "waiting" ? this.wait() : this.conclude()));
     }
+    drawLog(scene.log, scene.picture, scene.rules);
   }
 
   async request(call) {
@@ -72,7 +72,8 @@ export class GameScreen {
     this.leaveScene();
     drawBoard(this.scene.picture, this.scene);
     const retry = () => this.request(() => api.scene(this.id));
-    const [label, click] = error.status === 404 ? ["New game", this.page.again] : ["Try again", retry];
+    const [label, click] =
+      error.status === 404 ? ["New game", this.page.again] : ["Try again", retry];
     const actions = button(label, click, { style: "primary" });
     drawPrompt({ title: error.message, prospect: "loses", actions });
   }
@@ -105,7 +106,12 @@ export class GameScreen {
   conclude() {
     const { scene, page } = this;
     this.skipping = false;
-    const withRecord = (use) => () => api.record(this.id).then(use, (e) => toast(e.message));
+    const withRecord = (use) => async (event) => {
+      const pressed = event.currentTarget;
+      pressed.disabled = true;
+      await api.record(this.id).then(use, (error) => toast(error.message));
+      pressed.disabled = false;
+    };
     const actions = () =>
       scene.status === "round over"
         ? [button("Next round", this.advance, { style: "primary" })]

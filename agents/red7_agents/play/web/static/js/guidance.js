@@ -18,6 +18,9 @@ export function guidance(turn) {
   return { urgent: true, ...stage(turn) };
 }
 
+// The second half of a double click lands on the next step's button, so it must not count.
+const playing = (turn, move) => (event) => event.detail > 1 || turn.play(move);
+
 const takeBack = (turn) => button("Take back", turn.undo, { id: "undo", key: "Escape" });
 
 function choosing(turn) {
@@ -26,10 +29,10 @@ function choosing(turn) {
   const forced = legal.length === 1 && draft.allows("fold");
   const fold = { id: "fold-move", key: "F", style: forced ? "primary" : "quiet" };
   const actions = [
-    draft.allows("fold") && button("Fold", () => turn.play("fold"), fold),
+    draft.allows("fold") && button("Fold", playing(turn, "fold"), fold),
     legal.length > 1 && button("Hint", turn.askCoach, { id: "hint", key: "H" }),
     draft.allows("end turn") &&
-      button("End turn", () => turn.play("end turn"), { id: "end", key: "E", style: "primary" }),
+      button("End turn", playing(turn, "end turn"), { id: "end", key: "E", style: "primary" }),
   ];
   if (hint === "pending") return { title: "The coach is thinking…", actions };
   if (hint) {
@@ -60,7 +63,11 @@ function keyTo(draft) {
 }
 
 function suggestion(turn, { move, percent }, place) {
-  const label = [el("span", {}, withChips(move)), el("b", {}, `${percent}%`)];
+  const label = [
+    !place && glyph("crown"),
+    el("span", {}, withChips(move)),
+    el("b", {}, `${percent}%`),
+  ];
   const style = place ? "suggestion" : "suggestion best";
   return button(label, () => turn.adopt(move), { id: `suggestion-${place}`, style });
 }
@@ -72,7 +79,11 @@ function placing(turn) {
   const place = (name, label, key) => {
     const prospect = draft.prospect(draft.held, name);
     const style = `place ${prospect}`;
-    return button([prospectIcon(prospect), label], () => turn.put(name), { id: `to-${name}`, key, style });
+    return button([prospectIcon(prospect), label], () => turn.put(name), {
+      id: `to-${name}`,
+      key,
+      style,
+    });
   };
   return {
     title: ["Where does ", chip(draft.held), " go?"],
@@ -90,7 +101,7 @@ function confirming(turn) {
   const { choice, missing } = draft;
   const outcome = withChips(sentence(choice.outcome));
   const confirm = { id: "confirm", style: "primary", disabled: !choice.legal };
-  const actions = [takeBack(turn), button("Confirm", () => turn.play(choice.move), confirm)];
+  const actions = [takeBack(turn), button("Confirm", playing(turn, choice.move), confirm)];
   if (choice.legal) {
     const detail = missing ? "Confirm, or add a second card." : "Confirm, or take it back.";
     return { title: outcome, detail, prospect: "wins", actions };

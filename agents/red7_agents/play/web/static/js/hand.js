@@ -29,7 +29,11 @@ function handCard(board, card) {
   const note = options.map(([place, prospect]) => MEANINGS[place][prospect]).join(", ");
   return [
     board.card(card, { marks: [draft && !options.length && "idle"], note, acts }),
-    el("span", { class: "tags", "aria-hidden": "true" }, options.map((option) => tag(...option))),
+    el(
+      "span",
+      { class: "tags", "aria-hidden": "true" },
+      options.map((option) => tag(...option)),
+    ),
   ];
 }
 
@@ -37,8 +41,8 @@ export function drawLegend() {
   const entry = (place, prospect, text) => [el("dt", {}, tag(place, prospect)), el("dd", {}, text)];
   fill(
     byId("legend"),
-    entry("palette", "wins", "This card wins on your palette."),
-    entry("canvas", "wins", "This card wins on the canvas, as the new rule."),
-    entry("palette", "helps", "It wins there only together with a second card."),
+    entry("palette", "wins", "This card can go to your palette."),
+    entry("canvas", "wins", "This card can go to the canvas, as the new rule."),
+    entry("palette", "helps", "It can go there only together with a second card."),
   );
 }

@@ -7,7 +7,12 @@ export function listenToKeys(currentScreen) {
     const key = event.key.toLowerCase();
     // A key that is held down must not confirm one step after another.
     const heldDown = event.repeat && key === "enter";
-    if (heldDown || currentScreen()?.onKey(key) || moveAmongCards(key) || press(key, event.target)) {
+    if (
+      heldDown ||
+      currentScreen()?.onKey(key) ||
+      moveAmongCards(key) ||
+      press(key, event.target)
+    ) {
       event.preventDefault();
     }
   });
@@ -18,7 +23,8 @@ function moveAmongCards(key) {
   const cards = [...document.querySelectorAll("#table button.card")];
   if (!direction || !cards.length) return false;
   const at = cards.indexOf(document.activeElement);
-  const next = at < 0 ? cards.at(direction > 0 ? 0 : -1) : cards.at((at + direction) % cards.length);
+  const next =
+    at < 0 ? cards.at(direction > 0 ? 0 : -1) : cards.at((at + direction) % cards.length);
   next.focus();
   return true;
 }

@@ -23,6 +23,12 @@ export function withMotion(mover, redraw) {
     const [x, y] = [from.left - to.left, from.top - to.top];
     if (Math.hypot(x, y) < 1) continue;
     const transform = `translate(${x}px, ${y}px) scale(${from.height / to.height})`;
-    card.animate([{ transform, zIndex: 5 }, { transform: "none", zIndex: 5 }], TIMING);
+    card.animate(
+      [
+        { transform, zIndex: 5 },
+        { transform: "none", zIndex: 5 },
+      ],
+      TIMING,
+    );
   }
 }

@@ -16,7 +16,10 @@ export class ReviewScreen {
     document.body.dataset.status = "review";
     byId("review").hidden = false;
     const picker = byId("review-seat");
-    fill(picker, review.names.map((name, index) => new Option(name, index))).value = seat;
+    fill(
+      picker,
+      review.names.map((name, index) => new Option(name, index)),
+    ).value = seat;
     picker.onchange = () => {
       this.seat = Number(picker.value);
       this.goTo(this.step);
@@ -45,7 +48,10 @@ export class ReviewScreen {
     byId("review-step").value = this.step;
     keepingFocus(() => {
       drawBoard(frame.picture, review, { marked });
-      drawPrompt({ ...(frame.verdict ? this.verdict(frame) : this.ending(frame)), actions: this.controls() });
+      drawPrompt({
+        ...(frame.verdict ? this.verdict(frame) : this.ending(frame)),
+        actions: this.controls(),
+      });
       fill(byId("chart"), chart(review, seat, this.step, this.goTo));
       fill(byId("costliest"), this.costliest());
       drawLog(review.log.slice(0, frame.log_length), frame.picture, review.rules);
@@ -67,9 +73,14 @@ export class ReviewScreen {
   verdict({ verdict: { seat, played, best, forced, cost, costly } }) {
     const title = [`${this.review.names[seat]} chose `, withChance(played)];
     if (forced) return { title, detail: "It was the only move." };
-    if (played.move === best[0].move) return { title, prospect: "wins", detail: "The coach's choice too." };
+    if (played.move === best[0].move)
+      return { title, prospect: "wins", detail: "The coach's choice too." };
     if (!costly) {
-      return { title, prospect: "wins", detail: ["About as good as the coach's ", withChance(best[0]), "."] };
+      return {
+        title,
+        prospect: "wins",
+        detail: ["About as good as the coach's ", withChance(best[0]), "."],
+      };
     }
     const detail = ["Better: ", withChance(best[0]), `. This move cost ${cost} points of chance.`];
     return { title, prospect: "loses", detail };

@@ -27,7 +27,13 @@ export function seatPanel(board, index) {
     seat.out && el("span", { class: "badge" }, "Out"),
   );
   const palette = seat.palette.map((card) => paletteCard(board, seat, card));
-  return el("section", attributes, plate, cardRow(palette, { class: "palette" }), !own && hand(seat));
+  return el(
+    "section",
+    attributes,
+    plate,
+    cardRow(palette, { class: "palette" }),
+    !own && hand(seat),
+  );
 }
 
 function paletteCard(board, seat, card) {

@@ -23,9 +23,17 @@ export function prepareSetup(agents, deal) {
       return new Option(seat ? name + note : `Watch ${name}`, name);
     });
     const select = el("select", { id: `seat-${seat}` }, !seat && new Option("You", ""), options);
-    return el("label", {}, el("span", { class: "label" }, seat ? `Opponent ${seat}` : "Your seat"), select);
+    return el(
+      "label",
+      {},
+      el("span", { class: "label" }, seat ? `Opponent ${seat}` : "Your seat"),
+      select,
+    );
   };
-  fill(byId("fan"), FAN.map((card) => cardFace(card)));
+  fill(
+    byId("fan"),
+    FAN.map((card) => cardFace(card)),
+  );
   fill(byId("seats"), [0, 1, 2, 3].map(picker));
   form.addEventListener("change", showSeats);
   form.addEventListener("submit", async (event) => {
@@ -41,7 +49,9 @@ export function showSetup({ variant, watch, opponents }, { error = "", cancellab
   // The command line can ask for a mix of switches that has no tile yet.
   if (![...form.variant].some((radio) => radio.value === variant)) {
     const radio = el("input", { type: "radio", name: "variant", value: variant });
-    byId("variants").append(el("label", {}, radio, el("b", {}, "Custom"), el("small", {}, variant)));
+    byId("variants").append(
+      el("label", {}, radio, el("b", {}, "Custom"), el("small", {}, variant)),
+    );
   }
   form.variant.value = variant;
   form.players.value = opponents.length + 1;

@@ -13,7 +13,11 @@ export function drawRuleList(picture) {
       { "aria-current": rule === picture.rule && "true" },
       el("span", { class: `swatch ${rule}` }, glyph(rule)),
       el("span", { class: "wording" }, el("b", {}, rule), text),
-      el("span", { class: leader === 0 ? "leader own" : "leader" }, picture.seats[leader]?.name ?? "–"),
+      el(
+        "span",
+        { class: leader === 0 ? "leader own" : "leader" },
+        picture.seats[leader]?.name ?? "–",
+      ),
     );
   });
   fill(byId("rule-list"), rows);

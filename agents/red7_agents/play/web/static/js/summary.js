@@ -26,7 +26,12 @@ export function showSummary(scene, actions) {
     el("p", { class: "lead" }, explanation(scene, result)),
     cards.length > 0 && cardRow(cards),
     scene.rules.scoring && scoreboard(scene),
-    el("footer", {}, button("See the table", () => dialog.close(), { style: "quiet" }), actions),
+    el(
+      "footer",
+      {},
+      button("See the table", () => dialog.close(), { style: "quiet" }),
+      actions,
+    ),
   );
   dialog.showModal();
   dialog.querySelector(".primary").focus();
@@ -53,7 +58,11 @@ function scoreboard({ picture, results, points_to_win }) {
       el("b", {}, seat.name),
       el("progress", { value: seat.score, max: points_to_win, "aria-label": "points" }),
       el("span", {}, el("b", {}, seat.score), ` / ${points_to_win}`),
-      el("div", {}, won.map((result) => el("span", { class: "haul" }, result.cards.map(chip)))),
+      el(
+        "div",
+        {},
+        won.map((result) => el("span", { class: "haul" }, result.cards.map(chip))),
+      ),
     );
   });
   return el("ol", { class: "scoreboard" }, rows);
