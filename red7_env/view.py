@@ -146,4 +146,5 @@ class View:
         return list(self._state[field][: self.rules.players].tolist())
 
     def __repr__(self) -> str:
-        return f"View(seat={self.seat}, rule={self.rule!r}, hand={self.hand}, palettes={self.palettes})"
+        cards = f"hand={self.hand}, palettes={self.palettes}"
+        return f"View(seat={self.seat}, rule={self.rule!r}, {cards})"
