@@ -1,4 +1,4 @@
-"""Measures the environment beside its peers, and prints Markdown tables. Takes under 2 minutes.
+"""Measures the environment beside its peers, and prints Markdown tables. Takes about 2 minutes.
 
     python3 -m venv .venv-speed
     .venv-speed/bin/pip install -c constraints.txt -r benchmarks/requirements.txt
@@ -146,7 +146,7 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seconds", type=float, default=0.6, help="length of each timed repeat")
+    parser.add_argument("--seconds", type=float, default=0.5, help="length of each timed repeat")
     seconds = parser.parse_args().seconds
     if not 0 < seconds <= 600:
         parser.error("--seconds must be above 0 and at most 600")
