@@ -48,4 +48,5 @@ class NetworkAgent(BatchAgent):
 def is_duel(states: States) -> NDArray[np.bool_]:
     """Which of these games are two-player basic."""
     switched = states["draw"] | states["scoring"] | states["actions"]
-    return np.logical_and(states["players"] == 2, ~switched)
+    duels: NDArray[np.bool_] = (states["players"] == 2) & ~switched
+    return duels

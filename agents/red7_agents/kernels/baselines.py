@@ -21,22 +21,27 @@ def _expense(action: int) -> int:
 
 
 @jit
-def baseline_action(state: State, greedy: bool, legal: Ints, stream: int) -> tuple[int, int]:
-    """The advanced stream, and a uniform choice among the actions of the cheapest kind.
+def pick_cheapest(actions: Ints, count: int, greedy: bool, stream: int) -> tuple[int, int]:
+    """The advanced stream, and a uniform choice among the cheapest kind of the first `count`.
 
-    Unless `greedy`, all but the fold are of one kind. `legal` is scratch space.
+    Unless `greedy`, all but the fold are of one kind. This overwrites `actions`.
     """
     cheapest, size = _FOLD, 0
-    for slot in range(legal_actions(state, legal)):
-        action = legal[slot]
+    for slot in range(count):
+        action = actions[slot]
         expense = _expense(action) if greedy or action == FOLD else _PALETTE
         if expense < cheapest:
             cheapest, size = expense, 0
         if expense == cheapest:
-            legal[size] = action
+            actions[size] = action
             size += 1
     stream, slot = below(stream, size)
-    return stream, legal[slot]
+    return stream, actions[slot]
+
+
+@jit
+def baseline_action(state: State, greedy: bool, legal: Ints, stream: int) -> tuple[int, int]:
+    return pick_cheapest(legal, legal_actions(state, legal), greedy, stream)
 
 
 @jit

@@ -31,7 +31,8 @@ _HASH_MULTIPLIER = 0x9E3779B1
 _DEPTHS = 2 * HAND_SIZE + 1
 
 # Moves are tried in rising order of these costs, which were tuned for the shortest search.
-_PER_ONE_CARD_REPLY, _PER_TWO_CARD_REPLY, _FOR_A_SECOND_CARD = 4, 1, 12
+_PER_ONE_CARD_REPLY, _PER_TWO_CARD_REPLY, _FOR_A_DISCARD, _PER_WINNING_DISCARD_KEPT = 2, 1, 3, -1
+_BASE_COST = HAND_SIZE  # keeps every cost positive
 
 # Spreads a set of rules out to a byte each, so that one addition counts for all seven.
 _BYTE_PER_RULE = np.array(
@@ -91,7 +92,7 @@ def _compare_palettes(work: Workspace, side: int, rival_hand_size: int) -> None:
 def _reply_costs(
     work: Workspace, side: int, held: int, laid: int, rival_laid: int
 ) -> tuple[int, int]:
-    """What this side's moves cost the rival's ordering: those that discard, and by rule the rest."""
+    """The cost of this side's replies: those that discard, and in a byte per rule the others."""
     won, slots = work.rules_won[side, rival_laid], work.slots_of_colours[side]
     cost = _PER_ONE_CARD_REPLY * count(held & slots[won[laid]])
     by_rule, untried = 0, held
@@ -136,8 +137,9 @@ def _list_moves(
                 replies = cost + (by_rule >> 8 * new_rule & 0xFF)
                 if not replies:
                     return -1
-                spent = _FOR_A_SECOND_CARD if slot and discard else 0
-                moves[size] = _pack(replies + spent, rest ^ discard, grown, new_rule)
+                kept = count((rest ^ discard) & work.slots_of_colours[side, won])
+                own = _FOR_A_DISCARD * (discard != 0) + _PER_WINNING_DISCARD_KEPT * kept
+                moves[size] = _pack(_BASE_COST + replies + own, rest ^ discard, grown, new_rule)
                 size += 1
                 stands, discards = False, discards ^ discard
         if not untried:
@@ -195,12 +197,15 @@ def count_wins(work: Workspace, state: State, actions: Ints, wins: Floats) -> No
     _compare_palettes(work, 1, count(hand))
     work.deal += 1
     rival_held = (1 << count(rival_hand)) - 1
+    # Plain int64 arguments throughout: Numba would compile another search for each other type.
+    rival, rival_laid, rule_now = np.int64(1), np.int64(0), np.int64(state.rule)
     for index in range(len(actions)):
         to_palette, to_canvas = 1 << actions[index] // ACTION_STRIDE, actions[index] % ACTION_STRIDE
         held = _slots(hand, ~(to_palette | 1 << to_canvas))
-        rule = colour_of(to_canvas) if hand >> to_canvas & 1 else np.int64(state.rule)
+        rule = colour_of(to_canvas) if hand >> to_canvas & 1 else rule_now
         laid = _slots(hand, to_palette)
-        wins[index] += not _mover_wins(work, np.int64(1), rival_held, np.int64(0), held, laid, rule)
+        lost = _mover_wins(work, int(rival), rival_held, int(rival_laid), held, laid, int(rule))
+        wins[index] += not lost
 
 
 @jit

@@ -8,10 +8,10 @@ import math
 import numpy as np
 
 from red7_agents.kernels import jit
-from red7_agents.kernels.baselines import baseline_action
+from red7_agents.kernels.baselines import baseline_action, pick_cheapest
 from red7_agents.kernels.choices import sensible_actions
 from red7_agents.kernels.equity import share_after_round, stake
-from red7_env.engine.chance import below, derive
+from red7_env.engine.chance import derive
 from red7_env.engine.dealing import redeal
 from red7_env.engine.moves import play
 from red7_env.engine.state import ACTIONS, ROUND_OVER, Ints, State, States
@@ -29,7 +29,10 @@ NODE = np.dtype(
 )
 
 _ROOT = -1
-_EXPLORATION = 0.7
+# Both were tuned for strength at 1,000 iterations. A node that branches too early has the
+# opponent try out bad moves, which a greedy playout would not make.
+_EXPLORATION = 0.35
+_VISITS_BEFORE_BRANCHING = 100
 _HASH_MULTIPLIER = 0x9E3779B1
 
 
@@ -84,9 +87,11 @@ def _place(nodes: States, parent: int, action: int) -> int:
 def _descend(
     state: State, nodes: States, exploration: float, legal: Ints, stream: int
 ) -> tuple[int, int]:
-    """Follow the upper confidence bounds until one new node is added or the round ends."""
+    """Follow the upper confidence bounds to a new or little-visited node, or the round's end."""
     node = _ROOT
     while state.phase < ROUND_OVER:
+        if node != _ROOT and nodes[node].visits < _VISITS_BEFORE_BRANCHING:
+            break
         untried, action, best_bound = 0, 0, -1.0
         for slot in range(sensible_actions(state, legal)):
             child = nodes[_place(nodes, node, legal[slot])]
@@ -100,8 +105,7 @@ def _descend(
             if bound > best_bound:
                 action, best_bound = legal[slot], bound
         if untried:
-            stream, slot = below(stream, untried)
-            action = legal[slot]
+            stream, action = pick_cheapest(legal, untried, True, stream)
         parent, node = node, _place(nodes, node, action)
         mover = state.to_move
         play(state, action)

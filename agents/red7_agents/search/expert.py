@@ -69,7 +69,8 @@ class ExpertAgent(Agent):
         cumulative = np.exp(evidence - evidence.max()).cumsum()
         # Evenly spaced picks repeat a guess no more often than its weight asks.
         picks = (np.arange(count) + self._random.random()) / count * cumulative[-1]
-        return guesses.take(cumulative.searchsorted(picks), mode="clip")
+        deals: States = guesses.take(cumulative.searchsorted(picks), mode="clip")
+        return deals
 
 
 def _deals_per_stage(rules: Rules) -> int:

@@ -76,7 +76,7 @@ def _resumed_plan(options: Options, folder: RunFolder) -> Plan:
         if name in options.given and asked[name] != value:
             raise Red7Error(
                 f"--{name.replace('_', '-')} {_typed(asked[name])} contradicts the run in "
-                f"{folder.path}, which has {_typed(value)}. To change it, start a new run with --init"
+                f"{folder.path}, which has {_typed(value)}. For a change, start anew with --init"
             )
     start = folder.newest_whole_checkpoint() or first_checkpoint(recipe)
     if start.extras and (saved := Recipe.from_json(start.about["recipe"])) != recipe:

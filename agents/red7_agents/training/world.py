@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeVar
 import torch
 import torch.distributed as dist
 from torch import Tensor
+from torch.distributed.distributed_c10d import PrefixStore  # type: ignore[attr-defined]
+from torch.distributed.rendezvous import rendezvous
 
 from red7_env import Red7Error
 
@@ -95,9 +97,9 @@ def join_world(device_name: DeviceName) -> Iterator[World]:
     if device.type == "mps":
         raise Red7Error("--device mps cannot be shared between ranks: use cpu or cuda")
     with _contact():
-        store, rank, size = next(dist.rendezvous("env://", timeout=_TIMEOUT))
+        store, rank, size = next(rendezvous("env://", timeout=_TIMEOUT))
         # torchrun's store outlives a restart, and still holds the dead ranks' addresses.
-        attempt = dist.PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
+        attempt = PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
         backend = "nccl" if device.type == "cuda" else "gloo"
         dist.init_process_group(
             backend, store=attempt, rank=rank, world_size=size, timeout=_TIMEOUT

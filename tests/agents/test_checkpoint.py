@@ -1,0 +1,97 @@
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+import safetensors.torch
+import torch
+
+from red7_agents import checkpoint, load, pretrained, runs
+from red7_agents.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from red7_agents.network import MoveNetwork
+from red7_env import Game, Red7Error, Rules
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "agent.safetensors"
+    save_checkpoint(path, Checkpoint(MoveNetwork([4, 3]), {"steps": 7}, {"x": torch.ones(())}))
+    return path
+
+
+def test_a_checkpoint_round_trips(tmp_path):
+    saved = Checkpoint(MoveNetwork([5]), {"note": "é"}, {"moment": torch.arange(3)})
+    save_checkpoint(tmp_path / "a", saved)
+    loaded = load_checkpoint(tmp_path / "a")
+    assert loaded.about == saved.about
+    assert loaded.extras["moment"].tolist() == [0, 1, 2]
+    assert all(map(torch.equal, loaded.network.parameters(), saved.network.parameters()))
+    assert [path.name for path in tmp_path.iterdir()] == ["a"]
+
+
+def test_a_version_1_checkpoint_still_judges_moves_the_same():
+    """This pins the features too: stored weights mean nothing if those change."""
+    agent = load(FIXTURES / "run_v1")
+    for case in json.loads((FIXTURES / "run_v1_chances.json").read_text()):
+        game = Game.from_position(Rules.from_variant(*case["setting"]), case["position"])
+        expected = {int(action): chance for action, chance in case["chances"].items()}
+        assert agent.win_chances(game.view(game.to_move)) == pytest.approx(expected, abs=1e-5)
+
+
+def test_every_truncation_and_changed_byte_is_refused(file):
+    data = file.read_bytes()
+    for place in range(0, len(data), 37):
+        for spoiled in (data[:place], data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]):
+            file.write_bytes(spoiled)
+            with pytest.raises(Red7Error, match=file.name):
+                load(file)
+
+
+def test_foreign_files_are_named_and_never_unpickled(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "unpickled",)
+
+    (tmp_path / "model.pt").write_bytes(pickle.dumps(Trap()))
+    with pytest.raises(Red7Error, match="not a safetensors checkpoint"):
+        load(tmp_path / "model.pt")
+    assert not (tmp_path / "unpickled").exists()
+    safetensors.torch.save_file({"weight": torch.ones(1)}, tmp_path / "other.safetensors")
+    with pytest.raises(Red7Error, match="not a Red7 checkpoint"):
+        load(tmp_path / "other.safetensors")
+    with pytest.raises(Red7Error, match="not a run folder"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["format", "observation", "network"])
+def test_a_newer_version_asks_for_an_upgrade(file, monkeypatch, name):
+    with monkeypatch.context() as patch:
+        patch.setitem(checkpoint.VERSIONS, name, 9)
+        save_checkpoint(file, Checkpoint(MoveNetwork([2])))
+    with pytest.raises(Red7Error, match=f"{name} version 9.*upgrade"):
+        load(file)
+
+
+def test_a_huge_file_is_refused_unread(file):
+    with file.open("ab") as stream:
+        stream.truncate(checkpoint.MAX_BYTES + 1)
+    with pytest.raises(Red7Error, match="larger than 1 GiB"):
+        load(file)
+
+
+def test_a_run_folder_falls_back_past_a_damaged_checkpoint(tmp_path, caplog):
+    run = Path(shutil.copytree(FIXTURES / "run_v1", tmp_path / "run"))
+    newest = runs.numbered_checkpoints(run)[-1][1]
+    newest.write_bytes(b"")
+    view = (game := Game(Rules(), seed=0)).view(game.to_move)
+    assert load(run).win_chances(view) == load(run / runs.LATEST).win_chances(view)
+    assert newest.name in caplog.text
+
+
+def test_the_shipped_weights_are_small():
+    files = list(pretrained.DUEL.parent.glob("*.safetensors"))
+    assert len(files) == 2
+    assert sum(file.stat().st_size for file in files) < 10_000_000

@@ -1,0 +1,97 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from red7_agents import load
+from red7_agents.kernels.choices import top_choices
+from red7_agents.kernels.equity import share_if_won
+from red7_agents.kernels.guesses import guess_deals
+from red7_agents.kernels.lifts import lifting_cards
+from red7_agents.loading import load_network
+from red7_agents.playouts import play_out
+from red7_agents.scoring import move_features
+from red7_agents.search.belief import log_likelihoods
+from red7_env import Game, Rules
+from red7_env.engine.standing import standings
+from red7_env.engine.state import STATE
+from tests.games import crowded_position, every_setting, main_settings, moments
+
+
+@given(st.lists(st.integers(0, 48), unique=True, min_size=1, max_size=16), st.integers(0, 8))
+def test_lifting_cards_are_those_that_win_when_tried(cards, split):
+    own, rival = (sum(1 << card for card in part) for part in (cards[:split], cards[split:]))
+    targets = standings(rival)
+    lifts = lifting_cards(own, standings(own), targets)
+    for card in set(range(49)) - set(cards):
+        tried = [
+            mine > theirs for mine, theirs in zip(standings(own | 1 << card), targets, strict=True)
+        ]
+        assert [bool(cards >> card & 1) for cards in lifts] == tried
+
+
+@every_setting
+def test_features_are_finite_and_small(rules):
+    crowded = (
+        Game.from_position(rules, crowded_position(rules, random.Random(n))) for n in range(20)
+    )
+    for source in (moments(rules), crowded):
+        for game in source:
+            view, actions = game.view(game.to_move), np.array(game.legal_actions(), np.int64)
+            features = move_features(view._states[-1:], np.zeros_like(actions), actions)
+            assert (np.abs(features) < 16).all()
+
+
+@given(st.lists(st.lists(st.integers(-5, 5), max_size=8), max_size=5), st.integers(1, 4))
+def test_top_choices_sorts_each_game(games, width):
+    starts = np.cumsum([0, *map(len, games)])
+    top = np.empty((len(games), width), np.int64)
+    top_choices(starts, np.array([score for game in games for score in game], np.float32), top)
+    for start, scores, row in zip(starts, games, top.tolist(), strict=False):
+        order = sorted(range(len(scores)), key=lambda move: -scores[move])
+        assert row == [*(start + move for move in order), *[-1] * width][:width]
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_match_shares_sum_to_one_and_rise_with_points(players):
+    state = Game(Rules(players, scoring=True), seed=0)._state
+    table = [
+        [share_if_won(state, seat, 1, points, 2) for seat in range(players)] for points in range(41)
+    ]
+    assert np.sum(table, axis=1) == pytest.approx(1)
+    winners = [shares[1] for shares in table]
+    assert winners == sorted(winners)
+    assert (winners[0], winners[-1]) == pytest.approx((1 / players, 1))
+
+
+def test_a_playout_gives_the_result_of_really_playing_on():
+    agent, games = load("pretrained"), [Game(Rules(3, actions=True), seed) for seed in range(40)]
+    movers, actions = [game.to_move for game in games], [game.legal_actions()[0] for game in games]
+    states = np.array([game._state for game in games], STATE)
+    shares = play_out(states, np.array(actions), lambda views, _: agent._choose(views))
+    for game, action in zip(games, actions, strict=True):
+        game.step(action)
+        while not game.over:
+            game.step(agent.act(game.view(game.to_move)))
+    assert shares.tolist() == [
+        game.payoffs[seat] == 1 for game, seat in zip(games, movers, strict=True)
+    ]
+    assert 0 < shares.mean() < 1
+
+
+@main_settings
+def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
+    agent, network, ranks = load("pretrained"), load_network("pretrained", [rules]), []
+    for seed in range(60):
+        game = Game(rules, seed)
+        for _ in range(5):
+            if not game.over:
+                game.step(agent.act(game.view(game.to_move)))
+        view, deals = game.view(game.to_move), np.empty(50, STATE)
+        guess_deals(view._state, seed, deals)
+        deals[0] = game._state
+        true, *guesses = log_likelihoods(network, view, deals, most_moves=4)
+        ranks.append(np.mean(np.sign(true - np.array(guesses))))
+    assert np.mean(ranks) > 0.25
