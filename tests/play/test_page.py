@@ -207,7 +207,7 @@ def test_a_saved_game_opens_and_its_names_stay_text(visitor, tmp_path):
 def test_a_double_click_does_not_confirm_a_move(visitor, seat_at):
     seat_at("basic", "R1 G1 | B4", "V6 | R7")
     visitor.card("G1").click()
-    visitor.button("Change rule").dblclick()
+    visitor.button("Change rule").get_by_text("C", exact=True).dblclick()  # where Confirm appears
     visitor.button("Take back").click()
     assert visitor.cards("#hand") == ["R1", "G1"]
 
