@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: train play test lint setup
+.PHONY: train play test lint notebooks setup
 
 train: $(INSTALLED)
 	$(BIN)/python train.py $(ARGS)
@@ -18,6 +18,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Runs the notebooks, and stores their new outputs.
+notebooks: $(INSTALLED)
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace notebooks/*.ipynb
 
 setup: $(INSTALLED)
 

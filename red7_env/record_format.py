@@ -114,11 +114,12 @@ def _decoded(text: str | bytes) -> Any:
     if len(text) > MAX_BYTES:
         raise Red7Error(f"a record is at most {MAX_BYTES:,} bytes long")
     if isinstance(text, bytes):
+        raw = text
         try:
-            text = text.decode(json.detect_encoding(text))
+            text = raw.decode(json.detect_encoding(raw))
         except UnicodeDecodeError:
             # Only names reach beyond ASCII, so a wrong guess cannot change the game.
-            text = text.decode("cp1252", errors="replace")
+            text = raw.decode("cp1252", errors="replace")
     text = text.lstrip("\ufeff")
     if not text.strip():
         raise Red7Error("this is not a Red7 record: it is empty")
