@@ -12,8 +12,7 @@ from agilerl.algorithms import PPO
 from agilerl.rollouts import collect_rollouts
 
 import red7_env
-from red7_agents import PolicyAgent, load
-from red7_agents.evaluation.arena import evaluate
+from red7_agents import PolicyAgent, evaluate, load
 from red7_env.wrappers import CardByCard
 
 ENVS = 32

@@ -17,8 +17,7 @@ from ray.tune import register_env
 from torch import nn
 
 import red7_env
-from red7_agents import PolicyAgent, load
-from red7_agents.evaluation.arena import evaluate
+from red7_agents import PolicyAgent, evaluate, load
 
 ROLLOUT = 2048
 

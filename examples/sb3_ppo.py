@@ -12,8 +12,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
 import red7_env
-from red7_agents import PolicyAgent, load
-from red7_agents.evaluation.arena import evaluate
+from red7_agents import PolicyAgent, evaluate, load
 from red7_env.wrappers import CardByCard
 
 MODEL_FILE = "runs/sb3_ppo.zip"

@@ -17,8 +17,7 @@ from tianshou.trainer import OnPolicyTrainerParams
 from torch import nn
 
 import red7_env
-from red7_agents import PolicyAgent, load
-from red7_agents.evaluation.arena import evaluate
+from red7_agents import PolicyAgent, evaluate, load
 from red7_env.wrappers import CardByCard
 
 ENVS = 64

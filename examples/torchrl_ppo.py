@@ -19,8 +19,7 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import red7_env
-from red7_agents import PolicyAgent, load
-from red7_agents.evaluation.arena import evaluate
+from red7_agents import PolicyAgent, evaluate, load
 
 ENVS = 256
 ROLLOUT = 2048
