@@ -1,12 +1,11 @@
 """An agent that plays a network's favourite move, without search."""
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from red7_agents.agent import BatchAgent
 from red7_agents.network import MoveNetwork
-from red7_agents.scoring import favourite_actions, score_choices
+from red7_agents.scoring import favourites, score_choices
 from red7_env import Rules, View
 from red7_env.engine.state import FOLD, Ints, States
 from red7_env.rules import blank_states
@@ -28,7 +27,7 @@ class NetworkAgent(BatchAgent):
         self._check_view(view)
         choices = score_choices(self._network_for(view.rules), view._states[-1:])
         order = np.argsort(-choices.preferences, kind="stable")
-        estimates = torch.from_numpy(choices.win_odds[order]).sigmoid()
+        estimates = choices.win_chances(order)
         chances = dict(zip(choices.actions[order].tolist(), estimates.tolist(), strict=True))
         if not view.rules.scoring and FOLD in view.legal_actions():
             chances[FOLD] = 0.0
@@ -37,11 +36,11 @@ class NetworkAgent(BatchAgent):
     def _choose(self, views: States) -> Ints:
         duels = is_duel(views)
         if not duels.any():
-            return favourite_actions(self._network, views)
+            return favourites(self._network, views)[0]
         actions = np.empty(len(views), np.int64)
-        actions[duels] = favourite_actions(self._duel_network, views.compress(duels))
+        actions[duels], _ = favourites(self._duel_network, views.compress(duels))
         if not duels.all():
-            actions[~duels] = favourite_actions(self._network, views.compress(~duels))
+            actions[~duels], _ = favourites(self._network, views.compress(~duels))
         return actions
 
 

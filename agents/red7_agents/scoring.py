@@ -30,6 +30,9 @@ class Choices(NamedTuple):
         top_choices(self.starts, self.preferences if scores is None else scores, top)
         return top
 
+    def win_chances(self, moves: Ints) -> Floats:
+        return torch.from_numpy(self.win_odds[moves]).sigmoid().numpy()
+
 
 def move_features(views: States, owners: Ints, actions: Ints) -> Floats:
     features = np.empty((len(actions), FEATURES), np.float32)
@@ -60,6 +63,8 @@ def score_choices(network: MoveNetwork, views: States) -> Choices:
     return Choices(starts, owners, actions, outputs[:, PREFERENCE].copy(), outputs[:, WIN_ODDS])
 
 
-def favourite_actions(network: MoveNetwork, views: States) -> Ints:
+def favourites(network: MoveNetwork, views: States) -> tuple[Ints, Floats]:
+    """Each mover's most preferred action, and its estimated share of the win after it."""
     choices = score_choices(network, views)
-    return choices.actions[choices.top(1)[:, 0]]
+    best = choices.top(1)[:, 0]
+    return choices.actions[best], choices.win_chances(best)

@@ -70,7 +70,7 @@ def test_a_playout_gives_the_result_of_really_playing_on():
     agent, games = load("pretrained"), [Game(Rules(3, actions=True), seed) for seed in range(40)]
     movers, actions = [game.to_move for game in games], [game.legal_actions()[0] for game in games]
     states = np.array([game._state for game in games], STATE)
-    shares = play_out(states, np.array(actions), lambda views, _: agent._choose(views))
+    shares = play_out(load_network("pretrained", [games[0].rules]), states, np.array(actions))
     for game, action in zip(games, actions, strict=True):
         game.step(action)
         while not game.over:
@@ -79,6 +79,23 @@ def test_a_playout_gives_the_result_of_really_playing_on():
         game.payoffs[seat] == 1 for game, seat in zip(games, movers, strict=True)
     ]
     assert 0 < shares.mean() < 1
+
+
+def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
+    rules, agent = Rules(3), load("pretrained")
+    for seed in range(20):
+        game = Game(rules, seed)
+        seat, action, values = game.to_move, game.legal_actions()[0], []
+        states, network = np.array([game._state], STATE), load_network("pretrained", [rules])
+        share = play_out(network, states, np.array([action]), horizon=2)[0]
+        game.step(action)
+        while not game.over:
+            action, chance = next(iter(agent.win_chances(game.view(game.to_move)).items()))
+            if game.to_move == seat and len(game.legal_actions()) > 2:
+                values.append(chance)
+            game.step(action)
+        values += [game.payoffs[seat] == 1] * 2
+        assert share == pytest.approx(np.mean(values[:2]), abs=1e-5)
 
 
 @main_settings

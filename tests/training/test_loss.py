@@ -31,7 +31,7 @@ def test_the_luck_of_the_deal_cancels():
 
 
 def test_results_are_measured_against_the_stake():
-    assert losses_and_gradient([0.75, 0.5, 0.0], stake=0.25)[1] == [-0.25, 0.25, 0.0]
+    assert losses_and_gradient([0.75, 0.25, 0.0], stake=0.5)[1] == [-0.25, 0.25, 0.0]
 
 
 def test_a_policy_that_has_moved_far_enough_is_clipped():

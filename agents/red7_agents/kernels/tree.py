@@ -33,6 +33,7 @@ _ROOT = -1
 # opponent try out bad moves, which a greedy playout would not make.
 _EXPLORATION = 0.35
 _VISITS_BEFORE_BRANCHING = 100
+_CHECK_EVERY = 32
 _HASH_MULTIPLIER = 0x9E3779B1
 
 
@@ -57,15 +58,27 @@ def most_visited_action(
             nodes[node].visits += 1
             nodes[node].total_share += share_after_round(state, nodes[node].seat)
             node = nodes[node].parent
+        # Stop once the iterations that are left could not change the choice.
+        if (
+            iteration % _CHECK_EVERY == 0
+            and _leader(view, nodes, legal)[1] > iterations - iteration
+        ):
+            break
+    return _leader(view, nodes, legal)[0]
 
-    best, most = 0, -1.0
+
+@jit
+def _leader(view: State, nodes: States, legal: Ints) -> tuple[int, float]:
+    """The root's most visited action, and how many visits it leads by."""
+    best, most, second_most = 0, -1.0, -1.0
     for slot in range(sensible_actions(view, legal)):
         child = nodes[_place(nodes, _ROOT, legal[slot])]
         # The mean share is below one visit, so it only breaks ties.
         merit = child.visits + child.total_share / (child.visits + 1)
+        second_most = max(second_most, min(merit, most))
         if merit > most:
             best, most = legal[slot], merit
-    return best
+    return best, most - second_most
 
 
 @jit

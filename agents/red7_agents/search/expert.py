@@ -8,7 +8,7 @@ from red7_agents.kernels.guesses import guess_deals
 from red7_agents.network import PREFERENCE_SCALE, MoveNetwork
 from red7_agents.network_agent import NetworkAgent
 from red7_agents.playouts import play_out
-from red7_agents.scoring import favourite_actions, score_choices
+from red7_agents.scoring import score_choices
 from red7_agents.search.belief import log_likelihoods
 from red7_env import Rules, View
 from red7_env.engine.chance import SEED_MASK
@@ -53,11 +53,7 @@ class ExpertAgent(Agent):
             if len(actions) == 1:
                 break
             deals = self._likely_deals(network, view, _deals_per_stage(view.rules))
-            shares = play_out(
-                deals.repeat(len(actions)),
-                np.tile(actions, len(deals)),
-                lambda views, _: favourite_actions(network, views),
-            )
+            shares = play_out(network, deals.repeat(len(actions)), np.tile(actions, len(deals)))
             totals = totals + shares.reshape(len(deals), -1).sum(axis=0) / at_stake
             weight += len(deals)
         return int(actions[totals.argmax()])

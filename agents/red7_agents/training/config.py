@@ -29,6 +29,9 @@ class Recipe:
     """The games that each worker keeps going. An update takes one step in each."""
     judged_moves: int = 3
     """How many moves of each position are played out, all on the same deal."""
+    horizon: int = 2
+    """A playout stops at the mover's turn this far ahead, and takes the network's estimates.
+    0 plays to the end of the round."""
     epochs: int = 3
     """Passes over each update's positions."""
     minibatches: int = 4
@@ -49,6 +52,7 @@ class Recipe:
             whole_number(width, "--widths", 1, 4096)
         whole_number(self.games, "--games", len(self.settings()), 100_000)
         whole_number(self.judged_moves, "--judged-moves", 2, MAX_LEGAL)
+        whole_number(self.horizon, "--horizon", 0, 100)
         whole_number(self.epochs, "--epochs", 1, 100)
         whole_number(self.minibatches, "--minibatches", 1, 1000)
         whole_number(self.eval_games, "--eval-games", 1, 1_000_000)

@@ -10,7 +10,9 @@ from red7_agents.network import PREFERENCE, WIN_ODDS, MoveNetwork
 from red7_agents.training.worker import Experience
 
 _CLIP = 0.3
-_VALUE_WEIGHT = 0.125
+_VALUE_WEIGHT = 0.5
+# An unusual round can decide a match that a usual one would not. This bounds its advantage.
+_LEAST_STAKE = 0.3
 _NEVER = -1e4  # a logit with no chance; minus infinity would make the entropy NaN
 
 
@@ -32,7 +34,7 @@ def ppo_losses(network: MoveNetwork, batch: Experience, entropy_bonus: float) ->
 
     # The moves were played out on one deal, so their mean is a baseline that holds its luck.
     baseline = (old_policy * batch.shares).sum(1, keepdim=True)
-    advantages = (batch.shares - baseline) / batch.stakes
+    advantages = (batch.shares - baseline) / batch.stakes.clamp(min=_LEAST_STAKE)
     clipped = policy.clamp(old_policy * (1 - _CLIP), old_policy * (1 + _CLIP))
     positions = max(len(judged), 1)
     policy_loss = -torch.minimum(policy * advantages, clipped * advantages).sum() / positions

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import torch
@@ -13,12 +12,12 @@ from red7_agents.agent import BatchAgent
 from red7_agents.kernels.playouts import movers_stakes
 from red7_agents.network import MoveNetwork
 from red7_agents.playouts import play_out
-from red7_agents.scoring import favourite_actions, move_features, score_choices
+from red7_agents.scoring import move_features, score_choices
 from red7_agents.training.config import Recipe
 from red7_env import Batch
 from red7_env.engine.chance import derive
 from red7_env.engine.dealing import movers_views
-from red7_env.engine.state import STATE, Ints, States
+from red7_env.engine.state import STATE, Ints
 from red7_env.position import Position, position_of, states_from
 
 
@@ -74,11 +73,8 @@ class Worker:
 
         started = time.perf_counter()
         shares = np.zeros(drawn.shape, np.float32)
-        shares[judged] = play_out(
-            states.take(owners[judged]),
-            moves[judged],
-            partial(self._playout_actions, playout_policy),
-        )
+        starts, horizon = states.take(owners[judged]), self._recipe.horizon
+        shares[judged] = play_out(playout_policy, starts, moves[judged], horizon, self._opponent)
         self.playout_seconds = time.perf_counter() - started
 
         stakes = np.empty(len(states), np.float32)
@@ -93,14 +89,6 @@ class Worker:
                 for table in (judged, choices.preferences[drawn], shares, stakes[teaches, None])
             ),
         )
-
-    def _playout_actions(self, policy: MoveNetwork, views: States, seats: Ints) -> Ints:
-        if not self._opponent:
-            return favourite_actions(policy, views)
-        actions, own = np.empty(len(views), np.int64), views["to_move"] == seats
-        actions[own] = favourite_actions(policy, views[own])
-        actions[~own] = self._opponent._choose(views[~own])
-        return actions
 
     def _step(self, actions: Ints) -> None:
         for batch in self._batches:
