@@ -9,9 +9,9 @@ from red7_agents.scoring import score_choices
 from red7_env import View
 from red7_env.engine.state import STATE, Ints, State, States, unseen_cards
 
-# The model of an opponent: the network's policy, flattened, with some moves made at random.
-# Both keep the evidence modest against a player who thinks differently.
-_TEMPERATURE = 1.0
+# The model of an opponent: the network's policy, with some moves made at random, which keeps
+# the evidence modest against a player who thinks differently.
+_TEMPERATURE = 0.7
 _ODD_MOVE_CHANCE = 0.05
 
 

@@ -20,7 +20,7 @@ _STAGES = 6
 _GUESSES_PER_DEAL = 2
 _MOVES_AS_EVIDENCE = 4
 # The network's own opinion weighs as much as this many deals.
-_PRIOR_DEALS = 100
+_PRIOR_DEALS = 150
 # A move is dropped once it trails by this many standard errors.
 _CONFIDENCE = 2.0
 # The spread, over deals, of the difference between two moves' results.
