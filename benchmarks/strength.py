@@ -28,7 +28,7 @@ def settings(variants):
 MATCHES = {
     "greedy": [("pretrained", "greedy", rules, 12_000) for rules in settings(NAMED)],
     "pimc": [
-        ("pretrained", "pimc", Rules(), 12_000),
+        ("pretrained", "pimc", Rules(), 6000),
         ("pimc", "greedy", Rules(), 4000),
         ("ismcts", "greedy", Rules(), 4000),
     ],
@@ -36,7 +36,7 @@ MATCHES = {
         ("pretrained", "ismcts", rules, 1200 if rules.scoring else 3600)
         for rules in settings(NAMED)
     ],
-    "expert": [("expert", "pimc", Rules(), 2400)],
+    "expert": [("expert", "pimc", Rules(), 400)],
     "switches": [("pretrained", "greedy", rules, 1200) for rules in settings(OTHERS)],
 }
 
