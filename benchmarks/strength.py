@@ -2,7 +2,7 @@
 
     python benchmarks/strength.py [greedy] [pimc] [ismcts] [expert] [switches] [latency]
 
-With no argument it runs every group, which takes about an hour on one core. A row is the same as
+With no argument it runs every group, which takes about 40 minutes on one core. A row is the same as
 `red7 eval AGENT OPPONENT --players P --variant V --games N --seed 2026`.
 """
 
@@ -19,6 +19,7 @@ from red7_env import Game, Rules
 SEED = 2026
 NAMED = ("basic", "advanced", "full")
 OTHERS = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
+ISMCTS_GAMES = (3600, 3600, 3600, 1000, 1002, 1000, 1000, 930, 880)
 
 
 def settings(variants):
@@ -26,15 +27,18 @@ def settings(variants):
 
 
 MATCHES = {
-    "greedy": [("pretrained", "greedy", rules, 12_000) for rules in settings(NAMED)],
+    "greedy": [
+        ("pretrained", "greedy", rules, 2400 if rules.scoring else 12_000)
+        for rules in settings(NAMED)
+    ],
     "pimc": [
         ("pretrained", "pimc", Rules(), 6000),
         ("pimc", "greedy", Rules(), 4000),
         ("ismcts", "greedy", Rules(), 4000),
     ],
     "ismcts": [
-        ("pretrained", "ismcts", rules, 1200 if rules.scoring else 3600)
-        for rules in settings(NAMED)
+        ("pretrained", "ismcts", rules, games)
+        for rules, games in zip(settings(NAMED), ISMCTS_GAMES, strict=True)
     ],
     "expert": [("expert", "pimc", Rules(), 400)],
     "switches": [("pretrained", "greedy", rules, 1200) for rules in settings(OTHERS)],

@@ -5,12 +5,14 @@ python benchmarks/training.py
 
 import csv
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 TRAIN_PY = Path(__file__).parents[1] / "train.py"
+ROUNDS = 3
 PHASES = ("moves", "playouts", "learning")
 TWO_RANKS = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node 2"
 LAYOUTS = {
@@ -25,7 +27,7 @@ def measure(launcher, flags):
     """Steps and the seconds of each phase, after the warm-up that the first point covers."""
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, *launcher.split(), TRAIN_PY, "--out", out, *flags.split()]
-        command += ["--minutes", "0.5", "--eval-games", "2", "--device", "cpu"]
+        command += ["--minutes", "0.17", "--eval-games", "2", "--device", "cpu"]
         subprocess.run(
             command, check=True, capture_output=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
         )
@@ -36,15 +38,17 @@ def measure(launcher, flags):
 
 
 def main():
+    # The layouts take turns, so that a slow spell of the machine falls on them all.
+    rounds = [[measure(*layout) for layout in LAYOUTS.values()] for _ in range(ROUNDS)]
+    speeds = [[steps / sum(seconds) for steps, *seconds in results] for results in rounds]
     print(f"| Layout | Steps/s | Against one thread | {' | '.join(PHASES)} |\n{'|---' * 6}|")
-    speeds = []
-    for name, layout in LAYOUTS.items():
-        steps, *seconds = measure(*layout)
-        speeds.append(steps / sum(seconds))
+    for index, name in enumerate(LAYOUTS):
+        speed = statistics.median(row[index] for row in speeds)
+        ratios = sorted(row[index] / row[0] for row in speeds)
+        ratio = f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        _, *seconds = map(sum, zip(*(results[index] for results in rounds), strict=True))
         phases = " | ".join(f"{spent / sum(seconds):.0%}" for spent in seconds)
-        print(
-            f"| {name} | {speeds[-1]:,.0f} | {speeds[-1] / speeds[0]:.2f}x | {phases} |", flush=True
-        )
+        print(f"| {name} | {speed:,.0f} | {ratio} | {phases} |")
 
 
 if __name__ == "__main__":

@@ -35,8 +35,13 @@ class World:
 
     def mean(self, values: Tensor) -> Tensor:
         """The mean over ranks, the same to the last bit on each."""
-        if self.size > 1:
-            with _contact():
+        with _contact():
+            if self.size == 2:
+                # The same bytes as `all_reduce`, in one exchange instead of two.
+                both = [torch.empty_like(values), torch.empty_like(values)]
+                dist.all_gather(both, values)
+                values = both[0] + both[1]
+            elif self.size > 2:
                 dist.all_reduce(values)
         return values / self.size
 
