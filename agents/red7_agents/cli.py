@@ -37,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(name: str, flags: list[str]) -> int:
+    # The networks are too small to gain from torch's threads, which crawl on a busy machine.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     import tyro
 
     from red7_env import Red7Error
