@@ -43,7 +43,7 @@ class BatchAgent(Agent):
 
     @abstractmethod
     def _choose(self, views: States) -> Ints:
-        """One action for each state, which is concealed for its mover."""
+        """One legal action for each state, which is concealed for its mover."""
 
     def act(self, view: View) -> int:
         return self.act_many([view])[0]

@@ -112,23 +112,23 @@ class Tables:
             if not len(rows):
                 return
             for key in sorted(set(owners.tolist())):
-                self._move(self._agents[key], rows[owners == key])
+                theirs = rows[owners == key]
+                self._play(theirs, self._replies(self._agents[key], theirs))
 
-    def _move(self, agent: "Agent", rows: Ints) -> None:
-        if _works_on_states(agent):
+    def _replies(self, agent: "Agent", rows: Ints) -> Ints:
+        if _works_on_states(agent):  # these are the project's own, and only give legal actions
             views = np.empty(len(rows), STATE)
             kernels.view_rows(self._states, rows, views)
-            answers = agent._choose(views)  # type: ignore[attr-defined]
-        else:
-            games = [self.games[row] for row in rows.tolist()]
-            answers = agent.act_many([game.view(game.to_move) for game in games])
-        actions = np.asarray(answers)
+            actions: Ints = agent._choose(views)  # type: ignore[attr-defined]
+            return actions
+        games = [self.games[row] for row in rows.tolist()]
+        actions = np.asarray(agent.act_many([game.view(game.to_move) for game in games]))
         if actions.shape != rows.shape or actions.dtype.kind not in "iu":
             raise Red7Error(f"opponent {type(agent).__name__} must give one integer for each game")
         actions = actions.astype(np.int64)
         if not (legal := self.is_legal(rows, actions)).all():
             check_reply(self.copy_of_game(rows[~legal][0]), agent, int(actions[~legal][0]))
-        self._play(rows, actions)
+        return actions
 
     def _play(self, rows: Ints, actions: Ints) -> None:
         kernels.play_rows(self._states, rows, actions, self.seats, self.payoffs)
