@@ -12,7 +12,7 @@ from red7_agents.scoring import score_choices
 from red7_agents.search.belief import log_likelihoods
 from red7_env import Rules, View
 from red7_env.engine.chance import SEED_MASK
-from red7_env.engine.state import STATE, States
+from red7_env.engine.state import STATE, Ints, States
 from red7_env.errors import checked_seed
 
 _CANDIDATES = 5
@@ -52,21 +52,22 @@ class ExpertAgent(Agent):
             actions, totals = actions[close], totals[close]
             if len(actions) == 1:
                 break
-            deals = self._likely_deals(network, view, _deals_per_stage(view.rules))
+            deals, copies = self._likely_deals(network, view, _deals_per_stage(view.rules))
             shares = play_out(network, deals.repeat(len(actions)), np.tile(actions, len(deals)))
-            totals = totals + shares.reshape(len(deals), -1).sum(axis=0) / at_stake
-            weight += len(deals)
+            totals = totals + copies @ shares.reshape(len(deals), -1) / at_stake
+            weight += copies.sum()
         return int(actions[totals.argmax()])
 
-    def _likely_deals(self, network: MoveNetwork, view: View, count: int) -> States:
+    def _likely_deals(self, network: MoveNetwork, view: View, count: int) -> tuple[States, Ints]:
+        """A sample of `count` deals, as the different ones and how often each was drawn."""
         guesses = np.empty(count * _GUESSES_PER_DEAL, STATE)
         guess_deals(view._state, int(self._random.integers(SEED_MASK)), guesses)
         evidence = log_likelihoods(network, view, guesses, _MOVES_AS_EVIDENCE)
         cumulative = np.exp(evidence - evidence.max()).cumsum()
         # Evenly spaced picks repeat a guess no more often than its weight asks.
         picks = (np.arange(count) + self._random.random()) / count * cumulative[-1]
-        deals: States = guesses.take(cumulative.searchsorted(picks), mode="clip")
-        return deals
+        drawn, copies = np.unique(cumulative.searchsorted(picks), return_counts=True)
+        return guesses.take(drawn, mode="clip"), copies
 
 
 def _deals_per_stage(rules: Rules) -> int:
