@@ -7,6 +7,7 @@ from torch import Tensor
 
 from red7_agents.checkpoint import Tensors, prefixed, unprefixed
 from red7_agents.network import MoveNetwork
+from red7_agents.training.muon import Muon
 
 _ADAM_RATE_RATIO = 0.2
 _WEIGHT_DECAY = 0.01
@@ -34,7 +35,7 @@ class Learner:
             *network.head.parameters(),
         ]
         self._optimisers: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon(matrices, momentum=0.9, weight_decay=_WEIGHT_DECAY),
+            "muon": Muon(matrices, momentum=0.9, weight_decay=_WEIGHT_DECAY),
             "adam": torch.optim.Adam(others, betas=(0.9, 0.99)),
         }
 
