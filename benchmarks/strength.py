@@ -40,7 +40,7 @@ MATCHES = {
         ("pretrained", "ismcts", rules, games)
         for rules, games in zip(settings(NAMED), ISMCTS_GAMES, strict=True)
     ],
-    "expert": [("expert", "pimc", Rules(), 400)],
+    "expert": [("expert", "pimc", Rules(), 1200)],
     "switches": [("pretrained", "greedy", rules, 1200) for rules in settings(OTHERS)],
 }
 

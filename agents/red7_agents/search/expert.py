@@ -15,12 +15,12 @@ from red7_env.engine.chance import SEED_MASK
 from red7_env.engine.state import STATE, Ints, States
 from red7_env.errors import checked_seed
 
-_CANDIDATES = 5
-_STAGES = 6
+_CANDIDATES = 6
+_STAGES = 4
 _GUESSES_PER_DEAL = 2
 _MOVES_AS_EVIDENCE = 4
 # The network's own opinion weighs as much as this many deals.
-_PRIOR_DEALS = 150
+_PRIOR_DEALS = 50
 # A move is dropped once it trails by this many standard errors.
 _CONFIDENCE = 2.0
 # The spread, over deals, of the difference between two moves' results.
@@ -72,4 +72,4 @@ class ExpertAgent(Agent):
 
 def _deals_per_stage(rules: Rules) -> int:
     """Fewer where a round is longer, to stay well within a second a move."""
-    return 400 // rules.players // (1 + rules.draw + rules.actions)
+    return 200 // rules.players // (1 + rules.draw + rules.actions)
