@@ -15,6 +15,7 @@ from red7_agents.search.ismcts import IsmctsAgent
 from red7_agents.search.pimc import PimcAgent
 from red7_env import Red7Error, Rules
 from red7_env.errors import checked_seed, quote, whole_number
+from red7_env.rules import blank_states
 
 if TYPE_CHECKING:
     from red7_agents.network import MoveNetwork
@@ -42,15 +43,15 @@ def load(name: str | os.PathLike[str], seed: int | None = None) -> Agent:
         return IsmctsAgent(effort or 1000, seed)
     if not kind and isinstance(name, str) and _IMPORT_PATH.fullmatch(name) and not exists(name):  # noqa: PTH110
         return import_agent(name, seed)
-    sources = (pretrained.GENERAL, pretrained.DUEL) if kind else (name,)
+    sources = pretrained.FILES if kind else [name]
     networks = [_network_in(source) for source in sources]
 
-    from red7_agents.network_agent import NetworkAgent
+    from red7_agents.network_agent import NetworkAgent, PretrainedAgent
     from red7_agents.search.expert import ExpertAgent
 
     if kind == "expert":
-        return ExpertAgent(NetworkAgent(*(network.quick_copy() for network in networks)), seed)
-    return NetworkAgent(*networks)
+        return ExpertAgent(PretrainedAgent([network.quick_copy() for network in networks]), seed)
+    return PretrainedAgent(networks) if kind else NetworkAgent(*networks)
 
 
 def load_network(name: str, settings: Sequence[Rules]) -> "MoveNetwork":
@@ -60,7 +61,8 @@ def load_network(name: str, settings: Sequence[Rules]) -> "MoveNetwork":
         return _network_in(name)
     if kind not in ("pretrained", "expert"):
         raise Red7Error(f"{kind} has no weights: name pretrained, a checkpoint or a run folder")
-    return _network_in(pretrained.DUEL if set(settings) == {Rules()} else pretrained.GENERAL)
+    numbers = {int(pretrained.file_numbers(blank_states(rules, 1))[0]) for rules in settings}
+    return _network_in(pretrained.FILES[numbers.pop()] if len(numbers) == 1 else pretrained.GENERAL)
 
 
 def _network_in(name: str | os.PathLike[str]) -> "MoveNetwork":

@@ -1,8 +1,10 @@
 """An agent that plays a network's favourite move, without search."""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Sequence
 
+import numpy as np
+
+from red7_agents import pretrained
 from red7_agents.agent import BatchAgent
 from red7_agents.network import MoveNetwork
 from red7_agents.scoring import favourites, score_choices
@@ -12,15 +14,12 @@ from red7_env.rules import blank_states
 
 
 class NetworkAgent(BatchAgent):
-    """`duel_network`, if given, takes over in two-player basic."""
-
-    def __init__(self, network: MoveNetwork, duel_network: MoveNetwork | None = None) -> None:
+    def __init__(self, network: MoveNetwork) -> None:
         super().__init__()
         self._network = network
-        self._duel_network = duel_network or network
 
     def _network_for(self, rules: Rules) -> MoveNetwork:
-        return self._duel_network if is_duel(blank_states(rules, 1))[0] else self._network
+        return self._network
 
     def win_chances(self, view: View) -> dict[int, float]:
         """The mover's estimated share of the win after each legal action, favourite first."""
@@ -34,18 +33,22 @@ class NetworkAgent(BatchAgent):
         return chances
 
     def _choose(self, views: States) -> Ints:
-        duels = is_duel(views)
-        if not duels.any():
-            return favourites(self._network, views)[0]
-        actions = np.empty(len(views), np.int64)
-        actions[duels], _ = favourites(self._duel_network, views.compress(duels))
-        if not duels.all():
-            actions[~duels], _ = favourites(self._network, views.compress(~duels))
+        return favourites(self._network, views)[0]
+
+
+class PretrainedAgent(NetworkAgent):
+    """Gives each game to its own one of the networks in `pretrained.FILES`."""
+
+    def __init__(self, networks: Sequence[MoveNetwork]) -> None:
+        super().__init__(networks[0])
+        self._networks = networks
+
+    def _network_for(self, rules: Rules) -> MoveNetwork:
+        return self._networks[int(pretrained.file_numbers(blank_states(rules, 1))[0])]
+
+    def _choose(self, views: States) -> Ints:
+        numbers, actions = pretrained.file_numbers(views), np.empty(len(views), np.int64)
+        for number in set(numbers.tolist()):
+            own = numbers == number
+            actions[own], _ = favourites(self._networks[number], views.compress(own))
         return actions
-
-
-def is_duel(states: States) -> NDArray[np.bool_]:
-    """Which of these games are two-player basic."""
-    switched = states["draw"] | states["scoring"] | states["actions"]
-    duels: NDArray[np.bool_] = (states["players"] == 2) & ~switched
-    return duels

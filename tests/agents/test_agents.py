@@ -97,7 +97,7 @@ def test_win_chances_cover_the_legal_actions_favourite_first(rules):
 
 
 def test_one_batch_may_mix_settings():
-    games = [Game(Rules(2 + seed % 3), seed) for seed in range(30)]
+    games = [Game(Rules(2 + seed % 3, draw=seed > 20), seed) for seed in range(30)]
     views, agent = [game.view(game.to_move) for game in games], load("pretrained")
     assert agent.act_many(views) == [agent.act(view) for view in views]
     assert agent.act_many([]) == []

@@ -93,5 +93,5 @@ def test_a_run_folder_falls_back_past_a_damaged_checkpoint(tmp_path, caplog):
 
 def test_the_shipped_weights_are_small():
     files = list(pretrained.DUEL.parent.glob("*.safetensors"))
-    assert len(files) == 2
+    assert sorted(files) == sorted(pretrained.FILES)
     assert sum(file.stat().st_size for file in files) < 10_000_000

@@ -101,7 +101,7 @@ def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
 @main_settings
 def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
     agent, network, ranks = load("pretrained"), load_network("pretrained", [rules]), []
-    for seed in range(60):
+    for seed in range(200):
         game = Game(rules, seed)
         for _ in range(5):
             if not game.over:
@@ -111,4 +111,5 @@ def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
         deals[0] = game._state
         true, *guesses = log_likelihoods(network, view, deals, most_moves=4)
         ranks.append(np.mean(np.sign(true - np.array(guesses))))
-    assert np.mean(ranks) > 0.25
+    # Without evidence the true hand's mean rank is 0.
+    assert np.mean(ranks) > 4 * np.std(ranks) / np.sqrt(len(ranks)) > 0

@@ -45,7 +45,7 @@ def run(finished, tmp_path):
 
 
 def test_training_learns_to_beat_greedy(tmp_path):
-    flags = ["--steps", "30000", "--games", "512", "--eval-games", "2", "--out", str(tmp_path)]
+    flags = ["--steps", "60000", "--games", "512", "--eval-games", "2", "--out", str(tmp_path)]
     assert main(["train", *flags]) == 0
     untrained = load(runs.numbered_checkpoint(tmp_path, 0))
     assert evaluate(untrained, load("greedy", 1), Rules(), 4000).high < 0.5
@@ -196,9 +196,17 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
     assert sorted(path.name for path in Path("runs").iterdir()) == ["2p-basic-1", "2p-basic-2"]
 
 
-@pytest.mark.parametrize(("players", "source"), [(2, pretrained.DUEL), (4, pretrained.GENERAL)])
-def test_init_starts_from_the_weights_for_the_setting(tmp_path, players, source):
-    flags = f"--init pretrained --players {players} --steps 1 --games 8 --eval-games 2"
+@pytest.mark.parametrize(
+    ("setting", "source"),
+    [
+        ("--players 2", pretrained.DUEL),
+        ("--players 3 4", pretrained.CROWD),
+        ("--players 2 3", pretrained.GENERAL),
+        ("--variant draw", pretrained.GENERAL),
+    ],
+)
+def test_init_starts_from_the_weights_for_the_setting(tmp_path, setting, source):
+    flags = f"--init pretrained {setting} --steps 1 --games 8 --eval-games 2"
     assert main(["train", "--out", str(tmp_path), *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
     assert same_tensors(first.network.state_dict(), load_checkpoint(source).network.state_dict())

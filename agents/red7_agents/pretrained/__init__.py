@@ -2,7 +2,17 @@
 
 from pathlib import Path
 
-DUEL = Path(__file__).with_name("duel.safetensors")
-"""Plays two-player basic, where the opposition is strongest."""
-GENERAL = Path(__file__).with_name("general.safetensors")
-"""Plays every other setting."""
+import numpy as np
+
+from red7_env.engine.state import Ints, States
+
+# Basic has networks of its own, because search is hardest to beat there.
+GENERAL, DUEL, CROWD = FILES = [
+    Path(__file__).with_name(f"{name}.safetensors") for name in ("general", "duel", "crowd")
+]
+
+
+def file_numbers(states: States) -> Ints:
+    """For each game, the place in `FILES` of the network that plays it."""
+    switched = states["draw"] | states["scoring"] | states["actions"]
+    return np.where(switched, 0, np.where(states["players"] == 2, 1, 2))
