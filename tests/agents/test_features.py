@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import numpy as np
@@ -10,14 +11,15 @@ from red7_agents.kernels.choices import top_choices
 from red7_agents.kernels.equity import share_if_won
 from red7_agents.kernels.guesses import guess_deals
 from red7_agents.kernels.lifts import lifting_cards
+from red7_agents.kernels.replies import chances_of_no_reply
 from red7_agents.loading import load_network
 from red7_agents.playouts import play_out
 from red7_agents.scoring import move_features
 from red7_agents.search.belief import log_likelihoods
-from red7_env import Game, Rules
+from red7_env import Game, Rules, action_to_text
 from red7_env.engine.standing import standings
-from red7_env.engine.state import STATE
-from tests.games import crowded_position, every_setting, main_settings, moments
+from red7_env.engine.state import STATE, rival_standings
+from tests.games import crowded_position, every_setting, main_settings, moments, position
 
 
 @given(st.lists(st.integers(0, 48), unique=True, min_size=1, max_size=16), st.integers(0, 8))
@@ -30,6 +32,29 @@ def test_lifting_cards_are_those_that_win_when_tried(cards, split):
             mine > theirs for mine, theirs in zip(standings(own | 1 << card), targets, strict=True)
         ]
         assert [bool(cards >> card & 1) for cards in lifts] == tried
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_chance_of_no_one_card_reply_is_the_share_of_such_hands(seed):
+    cards = random.Random(seed).sample(range(49), 13)
+    names = [action_to_text(card * 50 + 49).split()[1] for card in cards]
+
+    def dealt(hand):
+        table = position(
+            f"{' '.join(hand)} | | ", f"{names[0]} | {names[1]} {names[2]} | {names[3]}"
+        )
+        return Game.from_position(Rules(3), table)
+
+    games = [dealt(hand) for hand in itertools.combinations(names[4:], 2)]
+    stuck = [
+        all("," in text or text == "fold" for text in map(action_to_text, game.legal_actions()))
+        for game in games
+    ]
+    view, unseen = games[0].view(1)._state, sum(1 << card for card in cards[4:])
+    theirs, bar = standings(1 << cards[0]), rival_standings(view, 0, 0)
+    no_reply, no_one_card_reply = chances_of_no_reply(view, 0, unseen, theirs, bar)
+    assert no_one_card_reply == pytest.approx(np.mean(stuck))
+    assert 0 <= no_reply <= no_one_card_reply
 
 
 @every_setting

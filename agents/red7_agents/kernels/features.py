@@ -10,6 +10,7 @@ import numpy as np
 from red7_agents.kernels import jit
 from red7_agents.kernels.equity import share_if_won
 from red7_agents.kernels.lifts import lifting_cards
+from red7_agents.kernels.replies import chance_of_none, chance_of_pair, chances_of_no_reply
 from red7_env.engine.bits import (
     ALL_CARDS,
     CARDS,
@@ -64,14 +65,13 @@ _RIVALS = _HAND_SIZES + 2 * (HAND_SIZE + 1)
 _PER_RIVAL = 4
 _TURN = _RIVALS + (MAX_PLAYERS - 1) * _PER_RIVAL
 _MATCH = _TURN + 16
-FEATURES = _MATCH + 16
+_CROWD_RULES = _MATCH + 16
+_PER_CROWD_RULE = 3
+_LATER_RIVALS = _CROWD_RULES + (COLOURS + 1) * _PER_CROWD_RULE
+_PER_LATER_RIVAL = 4
+FEATURES = _LATER_RIVALS + (MAX_PLAYERS - 2) * _PER_LATER_RIVAL
 
 _ROOTS = np.sqrt(np.arange(HAND_SIZE + 1))
-_HANDS = np.array(
-    [[math.comb(cards, size) for cards in range(CARDS + 1)] for size in range(HAND_SIZE + 1)],
-    np.float64,
-)
-_PER_HAND = 1 / np.maximum(_HANDS, 1)
 
 
 @jit
@@ -116,6 +116,8 @@ def _describe(state: State, seat: int, out: Floats) -> None:
     _describe_rivals(state, seat, own, out)
     _describe_turn(state, seat, out)
     _describe_match(state, seat, rivals, out)
+    if count(state.in_round & ~(1 << seat)) > 1:
+        _describe_crowd(state, seat, follower, out)
 
 
 @jit
@@ -145,14 +147,6 @@ def _one_better(standings: ByRule) -> ByRule:
 
 
 @jit
-def _chance_of_none(state: State, seat: int, unseen: int, cards: int) -> float:
-    """The chance that this seat holds none of `cards`, if its hidden ones are uniform."""
-    size = state.hidden[seat]
-    chance: float = _HANDS[size, count(unseen & ~cards)] * _PER_HAND[size, count(unseen)]
-    return 0.0 if state.hands[seat] & cards else chance
-
-
-@jit
 def _describe_rules(
     state: State, seat: int, follower: int, own: ByRule, rivals: ByRule, out: Floats
 ) -> None:
@@ -168,23 +162,14 @@ def _describe_rules(
     replies = lifting_cards(state.palettes[follower], theirs, bar)
     canvas_replies = cards_of_colours(rules_ahead(theirs, bar))
     one_card_replies = replies[state.rule] | canvas_replies
-    no_one_card_reply = _chance_of_none(state, follower, unseen, one_card_replies)
+    no_one_card_reply = chance_of_none(state, follower, unseen, one_card_replies)
     per_unseen = 1 / max(count(unseen), 1)
 
     no_reply = no_one_card_reply
     pair_starters = 0
     for rule in range(COLOURS):
         colour = COLUMN << rule
-        # Given no one-card reply: a lifting card and a card of this colour, by inclusion-exclusion.
-        pair_reply = 0.0
-        if no_one_card_reply > 0 and hand_size(state, follower) > 1:
-            lifting = one_card_replies | replies[rule]
-            missing = (
-                _chance_of_none(state, follower, unseen, lifting)
-                + _chance_of_none(state, follower, unseen, one_card_replies | colour)
-                - _chance_of_none(state, follower, unseen, lifting | colour)
-            )
-            pair_reply = 1 - missing / no_one_card_reply
+        pair_reply = chance_of_pair(state, follower, unseen, one_card_replies, replies[rule], rule)
         no_reply *= 1 - pair_reply
         pair_starters |= overtaking[rule] if hand & colour else 0
         values = (
@@ -212,8 +197,8 @@ def _describe_rules(
     outlook = (
         no_reply * 2,
         no_one_card_reply * 2,
-        _chance_of_none(state, follower, unseen, replies[state.rule]),
-        _chance_of_none(state, follower, unseen, canvas_replies),
+        chance_of_none(state, follower, unseen, replies[state.rule]),
+        chance_of_none(state, follower, unseen, canvas_replies),
         count(ahead) * 0.5 - 1.5,
         count(hand & cards_of_colours(ahead)) * 0.5,
         1.0 * (hand & cards_of_colours(ahead) != 0),
@@ -235,6 +220,37 @@ def _describe_rivals(state: State, seat: int, own: ByRule, out: Floats) -> None:
             count(rules_ahead(standings(state.palettes[rival]), own)) * 0.25,
         )
         _put(out, _RIVALS + _PER_RIVAL * place, values)
+
+
+@jit
+def _describe_crowd(state: State, seat: int, follower: int, out: Floats) -> None:
+    """With several rivals in: which of them stands where, and how the later ones can reply."""
+    unseen, followers = unseen_cards(state), standings(state.palettes[follower])
+    rival = follower
+    for place in range(count(state.in_round & ~(1 << seat)) - 1):
+        rival = next_seat(state, rival)
+        theirs, bar = standings(state.palettes[rival]), rival_standings(state, rival, 0)
+        no_reply, no_one_card_reply = chances_of_no_reply(state, rival, unseen, theirs, bar)
+        # By its turn the next player will have added a card, or be out.
+        raised = best_of(bar, _one_better(followers))
+        outlook = (
+            no_reply * 2,
+            no_one_card_reply * 2,
+            chances_of_no_reply(state, rival, unseen, theirs, raised)[0] * 2,
+            count(rules_ahead(theirs, bar)) * 0.5 - 1,
+        )
+        _put(out, _LATER_RIVALS + _PER_LATER_RIVAL * place, outlook)
+        if place == 0:
+            lifts = lifting_cards(state.palettes[rival], theirs, bar)
+            for rule in range(COLOURS):
+                values = (
+                    _size(followers[rule]) + _height(followers[rule]) * 0.25,
+                    _size(theirs[rule]) + _height(theirs[rule]) * 0.25,
+                    count(unseen & lifts[rule]) / max(count(unseen), 1),
+                )
+                _put(out, _CROWD_RULES + _PER_CROWD_RULE * rule, values)
+                if rule == state.rule:
+                    _put(out, _CROWD_RULES + _PER_CROWD_RULE * COLOURS, values)
 
 
 @jit
