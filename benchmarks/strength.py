@@ -19,7 +19,7 @@ from red7_env import Game, Rules
 SEED = 2026
 NAMED = ("basic", "advanced", "full")
 OTHERS = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
-ISMCTS_GAMES = (3600, 3600, 3600, 1000, 1002, 1000, 1000, 930, 880)
+ISMCTS_GAMES = (3600, 9000, 9000, 1000, 1002, 1000, 1000, 930, 880)
 
 
 def settings(variants):
