@@ -2,7 +2,7 @@
 
     python benchmarks/strength.py [greedy] [pimc] [ismcts] [expert] [switches] [latency]
 
-With no argument it runs every group, which takes about 40 minutes on one core. A row is the same as
+With no argument it runs every group, which takes over an hour on one core. A row is the same as
 `red7 eval AGENT OPPONENT --players P --variant V --games N --seed 2026`.
 """
 
