@@ -1,10 +1,6 @@
-"""Golden games: any change to a seed's deals, the rules or the observation shows as a diff.
-
-To accept a deliberate change, run this file with RED7_REWRITE_FIXTURES=1.
-"""
+"""Golden games: any change to a seed's deals, the rules or the observation shows as a diff."""
 
 import hashlib
-import os
 from pathlib import Path
 
 import pytest
@@ -38,6 +34,4 @@ def playthrough(rules, seed):
 def test_golden_playthrough(variant, players):
     text = playthrough(Rules.from_variant(variant, players, target=14), seed=1)
     golden = FIXTURES / f"playthrough_{variant}.txt"
-    if os.environ.get("RED7_REWRITE_FIXTURES"):
-        golden.write_text(text)
     assert text == golden.read_text()
