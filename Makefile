@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
-.PHONY: train play test lint notebooks setup
+.PHONY: train play test test-slow lint notebooks setup venv
 
 train: $(INSTALLED)
 	$(BIN)/python train.py $(ARGS)
@@ -14,10 +15,15 @@ play: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -rs $(ARGS)
 
+# Real processes, signals, a browser, bounds checking, and training that must learn.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -rs -m slow $(ARGS)
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # Runs the notebooks, and stores their new outputs.
 notebooks: $(INSTALLED)
@@ -25,7 +31,14 @@ notebooks: $(INSTALLED)
 
 setup: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	test -d $(BIN) || $(PYTHON) -m venv .venv
+$(INSTALLED): pyproject.toml constraints.txt | venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/red7 compile
 	touch $@
+
+# A .venv whose Python is too old, or gone, is made again.
+venv:
+	@$(BIN)/python $(NEW_ENOUGH) 2>/dev/null || { \
+		$(PYTHON) $(NEW_ENOUGH) || { \
+			echo "red7 needs Python 3.11 or later: try make PYTHON=python3.12"; exit 1; }; \
+		$(PYTHON) -m venv --clear .venv; }

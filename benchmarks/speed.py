@@ -28,7 +28,7 @@ from pathlib import Path
 import workloads
 
 REPEATS = 5
-SIZES = (1_000, 10_000, 100_000)
+SIZES = (250, 1_000, 10_000, 100_000)
 PACKAGES = ("numba", "numpy", "pettingzoo", "rlcard", "open-spiel", "pgx", "jax")
 
 
@@ -103,6 +103,7 @@ def compare(seconds):
     ours, theirs = max(batches, key=batches.get), max(pgx, key=pgx.get)
     batch = f"`Batch` of {ours:,}", batches[ours]
     crazy_eights = workloads.open_spiel_crazy_eights
+    crazy_eights_rate = rate(crazy_eights, False)
     pairs = [
         ("`env()`", aec, "PettingZoo leduc_holdem", rate(workloads.pettingzoo_leduc)),
         (
@@ -111,8 +112,9 @@ def compare(seconds):
             "PettingZoo leduc_holdem, the same",
             rate(workloads.pettingzoo_leduc, True),
         ),
+        ("`env()`", aec, "OpenSpiel crazy_eights, `observation_tensor`", crazy_eights_rate),
         ("`env()`", aec, "RLCard UNO", rate(workloads.rlcard_uno)),
-        (*batch, "OpenSpiel crazy_eights, `observation_tensor`", rate(crazy_eights, False)),
+        (*batch, "OpenSpiel crazy_eights, `observation_tensor`", crazy_eights_rate),
         (*batch, "OpenSpiel crazy_eights, `make_observation`", rate(crazy_eights, True)),
         (*batch, f"Pgx leduc_holdem, {theirs:,} games", pgx[theirs]),
     ]

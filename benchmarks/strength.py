@@ -13,7 +13,6 @@ import time
 import numpy as np
 
 import red7_agents
-from red7_agents.evaluation.common import load_side
 from red7_env import Game, Rules
 
 SEED = 2026
@@ -46,10 +45,7 @@ MATCHES = {
 
 
 def play(agent, opponent, rules, games):
-    sides = (
-        load_side(name, name, rules, SEED, index) for index, name in enumerate((agent, opponent))
-    )
-    result = red7_agents.evaluate(*(side.agent for side in sides), rules, games, SEED)
+    result = red7_agents.evaluate(agent, opponent, rules, games, SEED)
     print(
         f"| `{agent}` | `{opponent}` | {rules.players} | {rules.variant} | {result.games:,} "
         f"| {result} | {result.share / result.fair_share:.2f} |",

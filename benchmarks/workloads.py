@@ -13,8 +13,7 @@ import numpy as np
 def _turn_by_turn(env, sample):
     """One loop for both PettingZoo environments. Steps of finished agents are not counted.
 
-    With `sample` the action space picks the move, as in PettingZoo's tutorials. That takes
-    longer than a step of Red7, whose mask has 2,550 entries.
+    With `sample` the action space picks the move, as in PettingZoo's tutorials and our README.
     """
     rng = random.Random(0)
     env.reset(seed=0)
@@ -49,6 +48,7 @@ def red7_batch(variant, players, size, seed=0):
     while True:
         slots = (rng.random(size) * batch.legal_count).astype(np.int64)
         batch.step(batch.legal[rows, slots])
+        assert len(batch.observations) == size  # a batch that is not asked for them makes none
         yield size
 
 

@@ -8,28 +8,33 @@ from types import MappingProxyType
 import gymnasium
 import pettingzoo
 
-from red7_env.actions import action_to_text, text_to_action
-from red7_env.aec import env, raw_env
+from red7_env import engine
+from red7_env.adapters.pettingzoo.aec import env, raw_env
 from red7_env.batch import Batch
-from red7_env.engine.encoding import OBSERVATION_SIZE
-from red7_env.engine.encoding import SLICES as _SLICES
+from red7_env.engine import INFORMATION_STATE_SIZE, MOVE_FIELDS, OBSERVATION_SIZE
 from red7_env.errors import IllegalActionError, Red7Error
 from red7_env.game import Game
+from red7_env.notation.actions import action_to_text, text_to_action
+from red7_env.notation.winning import leader, matching
 from red7_env.record import Record
-from red7_env.rules import Rules, leader, matching
+from red7_env.rules import Rules
 from red7_env.view import View
 
-OBSERVATION_SLICES = MappingProxyType(_SLICES)
+OBSERVATION_SLICES = MappingProxyType(engine.SLICES)
+INFORMATION_STATE_SLICES = MappingProxyType(engine.INFORMATION_STATE_SLICES)
 
 gymnasium.register(
     "red7/Red7-v0",
-    entry_point="red7_env.single:SingleSeatEnv",
-    vector_entry_point="red7_env.vector:SingleSeatVectorEnv",
+    entry_point="red7_env.adapters.gymnasium.single:SingleSeatEnv",
+    vector_entry_point="red7_env.adapters.gymnasium.vector:SingleSeatVectorEnv",
 )
 if hasattr(pettingzoo, "register"):  # older releases have no registry
     pettingzoo.register("aec", "red7/red7-v0", entry_point="red7_env:env")
 
 __all__ = [
+    "INFORMATION_STATE_SIZE",
+    "INFORMATION_STATE_SLICES",
+    "MOVE_FIELDS",
     "OBSERVATION_SIZE",
     "OBSERVATION_SLICES",
     "Batch",

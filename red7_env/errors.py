@@ -1,11 +1,12 @@
 """The errors that bad input raises, and the checks that several modules share."""
 
+import numbers
 import operator
 import reprlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
-
-from red7_env.engine.chance import SEED_MASK
 
 
 class Red7Error(ValueError):
@@ -14,6 +15,15 @@ class Red7Error(ValueError):
 
 class IllegalActionError(Red7Error):
     """An action that the rules do not allow in this position."""
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Put `place` before the message of any `Red7Error`."""
+    try:
+        yield
+    except Red7Error as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def quote(value: object) -> str:
@@ -32,8 +42,23 @@ def whole_number(value: Any, name: str, low: int, high: int) -> int:
     return number
 
 
+def real_number(value: Any, name: str, zero_too: bool = False) -> float:
+    """`value` as a float above 0. The upper limit keeps it finite in float32."""
+    usable = type(value) is not bool and isinstance(value, numbers.Real)
+    if not usable or not (0 < value <= 1e30 or (zero_too and value == 0)):
+        bounds = f"{'from' if zero_too else 'above'} 0, up to 1e30"
+        raise Red7Error(f"{name} must be a number {bounds}, not {quote(value)}")
+    return float(value)
+
+
+def true_or_false(value: object, name: str) -> bool:
+    if getattr(value, "ndim", 0) or value not in (False, True):
+        raise Red7Error(f"{name} must be True or False, not {quote(value)}")
+    return bool(value)
+
+
 def checked_seed(seed: int | None) -> int:
     """A seed that the engine can hold; a random one for None."""
     if seed is None:
         return secrets.randbits(63)
-    return whole_number(seed, "seed", 0, 2**64 - 1) & SEED_MASK
+    return whole_number(seed, "seed", 0, 2**64 - 1) % 2**63

@@ -2,47 +2,42 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from red7_env.actions import action_to_text
-from red7_env.engine.dealing import conceal_all
-from red7_env.engine.solo import (
+from red7_env import engine
+from red7_env.engine import (
+    ACTIONS,
+    GAME_OVER,
+    GLOBAL_STATE_SIZE,
+    MAX_LEGAL,
+    OBSERVATION_SIZE,
     REFUSED,
-    next_round_solo,
-    payoffs_solo,
-    play_solo,
-    start_solo,
-    survey_solo,
+    ROUND_OVER,
+    STATE,
+    Floats,
+    States,
 )
-from red7_env.engine.state import ACTIONS, GAME_OVER, MAX_LEGAL, ROUND_OVER, STATE, State, States
-from red7_env.errors import IllegalActionError, checked_seed, whole_number
-from red7_env.position import Position, position_of, states_from
+from red7_env.errors import IllegalActionError, Red7Error, checked_seed, whole_number
+from red7_env.notation.actions import Move, action_to_text
+from red7_env.notation.position import Position, position_of, states_from
 from red7_env.refusal import why_illegal
-from red7_env.rules import Rules, blank_states, checked_rules
-from red7_env.view import Move, View
+from red7_env.rules import Rules, blank_state, checked_rules
+from red7_env.view import View
 
 # Looking a move up is quicker than building it.
 _move = cache(Move)
+_FLOAT32, _INT8, _INT64 = map(np.dtype, (np.float32, np.int8, np.int64))
 
 
-@lru_cache(maxsize=256)
-def _blank_memory(rules: Rules) -> bytes:
-    return blank_states(rules, 1).tobytes()
-
-
-@dataclass
-class RoundLog:
+class _Round(NamedTuple):
     """A round's moves, and the bytes of the engine state before the first and after each."""
 
     snapshots: list[bytes]
     moves: list[Move]
-
-    def states(self) -> States:
-        return np.frombuffer(bytearray().join(self.snapshots), STATE)
 
 
 class Game:
@@ -50,45 +45,35 @@ class Game:
 
     def __init__(self, rules: Rules | None = None, seed: int | None = None) -> None:
         rules = Rules() if rules is None else checked_rules(rules)
-        self._attach(bytearray(_blank_memory(rules)))
-        start_solo(self._table, checked_seed(seed))
-        self._begin(rules)
+        self._set_up(rules, blank_state(rules))
+        self._begin_round(engine.start_solo(self._states, checked_seed(seed), self._legal))
 
     @classmethod
     def from_position(cls, rules: Rules, position: Mapping[str, Any]) -> Self:
         """A game from `hands`, `palettes`, `deck`, `rule`, `to_move` and any other keys of
         `position()`."""
-        return cls._from_states(rules, states_from(rules, position))
+        return cls.from_engine_state(rules, states_from(rules, position))
 
     @classmethod
-    def _from_states(cls, rules: Rules, states: States) -> Self:
+    def from_engine_state(cls, rules: Rules, states: States) -> Self:
+        """For compiled code: a game from an array of one state, which is not checked."""
         game = cls.__new__(cls)
-        game._attach(bytearray(states.data))
-        game._begin(rules)
+        game._set_up(rules, states.tobytes())
+        game._begin_round()
         return game
 
-    def _begin(self, rules: Rules) -> None:
+    def _set_up(self, rules: Rules, state: bytes) -> None:
         self.rules = rules
-        self._rounds: list[RoundLog] = []
-        self._legal_buffer = np.empty(MAX_LEGAL, np.int64)
-        self._begin_round()
+        self._rounds: list[_Round] = []
+        self._legal = np.empty(MAX_LEGAL, _INT64)
+        # The array of one state is a window on `_memory`, which is much quicker to copy.
+        self._memory = bytearray(state)
+        self._states: States = np.frombuffer(self._memory, STATE)
 
-    def _attach(self, memory: bytearray) -> None:
-        # The array of one state is a window on `memory`, which is much quicker to copy.
-        self._memory = memory
-        self._table: States = np.frombuffer(memory, STATE)
-
-    @property
-    def _state(self) -> State:
-        return self._table[0]
-
-    @property
-    def _legal(self) -> list[int]:
-        return list(self._legal_buffer[: self._legal_count].tolist())
-
-    def _begin_round(self) -> None:
-        self._rounds.append(RoundLog([bytes(self._memory)], []))
-        self._legal_count, self._to_move, self._phase = survey_solo(self._table, self._legal_buffer)
+    def _begin_round(self, survey: tuple[int, int, int] | None = None) -> None:
+        self._rounds.append(_Round([bytes(self._memory)], []))
+        survey = survey or engine.survey_solo(self._states, self._legal)
+        self._legal_count, self._to_move, self._phase = survey
 
     @property
     def to_move(self) -> int:
@@ -100,54 +85,89 @@ class Game:
         return self._phase == GAME_OVER
 
     @property
+    def rounds(self) -> int:
+        """How many rounds this game has begun."""
+        return len(self._rounds)
+
+    @property
     def scores(self) -> list[int]:
-        return list(self._state["scores"][: self.rules.players].tolist())
+        return list(self._states[0]["scores"][: self.rules.players].tolist())
 
     @property
     def payoffs(self) -> list[float]:
         """Zero-sum: 1 for a sole winner. All zeros until the game is over."""
         if self._phase != GAME_OVER:
             return [0.0] * self.rules.players
-        return list(payoffs_solo(self._table)[: self.rules.players])
+        return list(engine.payoffs_solo(self._states)[: self.rules.players])
 
     def legal_actions(self) -> list[int]:
         """The mover's legal actions in rising order; none once the game is over."""
-        return self._legal
+        return list(self._legal[: self._legal_count].tolist())
 
     def step(self, action: int) -> None:
         """Play one action. The end of a round deals the next one, if the match goes on."""
         action = whole_number(action, "an action", 0, ACTIONS - 1)
-        after = play_solo(self._table, action, self._legal_buffer, self._legal_count)
+        after = engine.play_solo(self._states, action, self._legal, self._legal_count)
         if after[0] == REFUSED:
             reason = why_illegal(self.view(self._to_move), action)
             raise IllegalActionError(f"'{action_to_text(action)}' is not legal: {reason}")
-        log = self._rounds[-1]
-        log.moves.append(_move(self._to_move, action))
-        log.snapshots.append(bytes(self._memory))
+        snapshots, moves = self._rounds[-1]
+        moves.append(_move(self._to_move, action))
+        snapshots.append(bytes(self._memory))
         self._legal_count, self._to_move, self._phase = after
         if self._phase == ROUND_OVER:
-            next_round_solo(self._table)
+            engine.next_round_solo(self._states)
             self._begin_round()
 
-    def view(self, seat: int) -> View:
-        """All that this seat has seen, and nothing else."""
+    def view(self, seat: int, round: int = -1) -> View:
+        """All that this seat has seen, and nothing else: now, or at an earlier round's end."""
         seat = whole_number(seat, "seat", 0, self.rules.players - 1)
-        log = self._rounds[-1]
-        states = log.states()
-        conceal_all(states, seat)
-        return View(self.rules, seat, states, tuple(log.moves))
+        snapshots, moves = self._round(round)
+        states = np.frombuffer(bytearray().join(snapshots), STATE)
+        engine.conceal_all(states, seat)
+        return View(self.rules, seat, states, tuple(moves))
+
+    def observe(self, seat: int) -> tuple[Floats, NDArray[np.int8]]:
+        """The seat's observation and action mask, without the cost of a view."""
+        if type(seat) is not int or not 0 <= seat < self.rules.players:
+            seat = whole_number(seat, "seat", 0, self.rules.players - 1)
+        observation, mask = np.empty(OBSERVATION_SIZE, _FLOAT32), np.empty(ACTIONS, _INT8)
+        offered = self._legal_count if seat == self._to_move else 0
+        engine.observe_with_mask(self._states, seat, observation, mask, self._legal, offered)
+        return observation, mask
+
+    def state(self) -> Floats:
+        """The whole table, hidden cards included: for a central critic, never for a policy."""
+        state = np.empty(GLOBAL_STATE_SIZE, _FLOAT32)
+        engine.global_state_solo(self._states, state)
+        return state
 
     def position(self) -> Position:
         """The whole state, hidden cards included, as plain lists, strings and numbers."""
-        return position_of(self._state)
+        return position_of(self._states[0])
+
+    def opening(self, round: int = -1) -> Position:
+        """The position before a round's first move."""
+        return position_of(np.frombuffer(self._round(round).snapshots[0], STATE)[0])
+
+    def replace_opening(self, position: Mapping[str, Any]) -> None:
+        """Begin the round that has just been dealt from this position instead."""
+        if self._rounds[-1].moves:
+            raise Red7Error("a round's opening can be replaced only before its first move")
+        self._memory[:] = states_from(self.rules, position).tobytes()
+        self._rounds.pop()
+        self._begin_round()
+
+    def _round(self, index: int) -> _Round:
+        return self._rounds[whole_number(index, "round", -self.rounds, self.rounds - 1)]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_table"}
+        return {name: value for name, value in vars(self).items() if name != "_states"}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         vars(self).update(attributes)
-        self._attach(self._memory)
+        self._states = np.frombuffer(self._memory, STATE)
 
     def __copy__(self) -> Self:
-        # A shallow copy would share the table, and so play in the original's game.
+        # A shallow copy would share the state, and so play in the original's game.
         return copy.deepcopy(self)

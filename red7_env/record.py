@@ -1,20 +1,27 @@
 """A saved game. It holds its own deals, so it replays without the engine's shuffle."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
-from red7_env.actions import action_to_text
-from red7_env.cards import CARD_NAMES
-from red7_env.engine.state import HAND_SIZE
-from red7_env.errors import Red7Error, quote, whole_number
+from red7_env.engine import HAND_SIZE
+from red7_env.errors import Red7Error, quote, whole_number, within
+from red7_env.files import PathLike, read_at_most, user_path, write_atomically
 from red7_env.game import Game
-from red7_env.position import Position, position_of, states_from
-from red7_env.record_format import MAX_BYTES, Result, Round, checked_names, parse, serialise
-from red7_env.rules import Rules, leader
-from red7_env.view import Move
+from red7_env.notation.actions import Move, action_to_text
+from red7_env.notation.cards import CARD_NAMES
+from red7_env.notation.position import Position
+from red7_env.notation.record_format import (
+    MAX_BYTES,
+    Result,
+    Round,
+    checked_names,
+    parse,
+    serialise,
+)
+from red7_env.notation.winning import leader
+from red7_env.rules import Rules
+from red7_env.view import View
 
 
 @dataclass(frozen=True)
@@ -32,13 +39,13 @@ class Record:
         if not isinstance(game, Game):
             raise Red7Error(f"a record is made from a red7_env.Game, not {quote(game)}")
         rounds: list[Round] = []
-        for log in game._rounds:
-            start = position_of(log.states()[0])
+        for index in range(game.rounds):
+            start, moves = game.opening(index), game.view(0, index).history
             del start["seed"]
             if start == _opening(start, _match_before(start, first=not rounds)):
-                rounds.append(Round(_deal_of(start), tuple(log.moves)))
+                rounds.append(Round(_deal_of(start), moves))
             else:
-                rounds.append(Round(start, tuple(log.moves), dealt=False))
+                rounds.append(Round(start, moves, dealt=False))
         return cls(game.rules, checked_names(players, game.rules), tuple(rounds), _result_of(game))
 
     @classmethod
@@ -54,28 +61,31 @@ class Record:
         return record
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            with Path(path).open("rb") as file:
-                return cls.from_json(file.read(MAX_BYTES + 1))
-        except OSError as error:
-            raise Red7Error(f"cannot read {path}: {error.strerror}") from None
-        except Red7Error as error:
-            raise Red7Error(f"{path}: {error}") from None
+    def load(cls, path: PathLike) -> Self:
+        text = read_at_most(user_path(path), MAX_BYTES + 1)
+        with within(str(path)):
+            return cls.from_json(text)
 
     def to_json(self) -> str:
         return serialise(self.rules, self.players, self._rounds, self._result)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        try:
-            Path(path).write_text(self.to_json(), encoding="utf-8")
-        except OSError as error:
-            raise Red7Error(f"cannot write {path}: {error.strerror}") from None
+    def save(self, path: PathLike) -> None:
+        write_atomically(user_path(path), self.to_json().encode())
 
     @property
     def moves(self) -> list[Move]:
         """Every `(seat, action)`, through all rounds."""
         return [move for played in self._rounds for move in played.moves]
+
+    def steps(self) -> list[tuple[View, int]]:
+        """Every move as `(view, action)`: what its player knew, and what they did."""
+        game, steps = self.replay(), []
+        for index, played in enumerate(self._rounds):
+            ends = [game.view(seat, index) for seat in range(self.rules.players)]
+            steps += [
+                (ends[seat].rewound(n), action) for n, (seat, action) in enumerate(played.moves)
+            ]
+        return steps
 
     def replay(self, moves: int | None = None) -> Game:
         """The game after its first `moves` moves; after all of them by default."""
@@ -90,15 +100,15 @@ class Record:
                     if not left:
                         return game
                     where = f"round {number}, move {count}"
-                    if len(game._rounds) > number:
+                    if game.rounds > number:
                         raise Red7Error("the round is already over")
                     _play(game, move)
                     left -= 1
             except Red7Error as error:
                 raise Red7Error(f"{where}: {error}") from None
         assert game is not None
-        if len(game._rounds) > len(self._rounds):
-            raise Red7Error(f"rounds: the match goes on, but round {len(game._rounds)} is missing")
+        if game.rounds > len(self._rounds):
+            raise Red7Error(f"rounds: the match goes on, but round {game.rounds} is missing")
         return game
 
     def _begin_round(self, game: Game | None, played: Round, number: int) -> Game:
@@ -107,13 +117,11 @@ class Record:
             return Game.from_position(self.rules, start)
         if game.over:
             raise Red7Error("the game is already over")
-        if len(game._rounds) < number:
+        if game.rounds < number:
             raise Red7Error("the round before it has not ended, so moves are missing there")
         start = _checked_opening(played.start, _match_before(game.position(), first=False))
         # Swap the deal that the engine has just shuffled for the recorded one.
-        game._rounds.pop()
-        game._attach(bytearray(states_from(self.rules, start).data))
-        game._begin_round()
+        game.replace_opening(start)
         return game
 
 

@@ -1,11 +1,9 @@
 """Says why an action is not legal, from the mover's view alone."""
 
-from red7_env.actions import Parts, action_parts
-from red7_env.cards import CARD_NAMES, COLOUR_NAMES, RULE_TEXT, card_id, card_names
-from red7_env.engine.bits import colour_of
-from red7_env.engine.legal import can_act, takeable_cards
-from red7_env.engine.state import END_TURN, FOLD, rival_standings
-from red7_env.rules import leader, matching
+from red7_env.engine import COLOURS, END_TURN, FOLD, takeable_solo, would_act_solo
+from red7_env.notation.actions import Parts, action_parts
+from red7_env.notation.cards import CARD_NAMES, COLOUR_NAMES, RULE_TEXT, card_id, card_names
+from red7_env.notation.winning import leader, matching
 from red7_env.view import View
 
 _KINDS_OFFERED = {
@@ -29,6 +27,20 @@ def why_illegal(view: View, action: int) -> str:
     return _misplaced_card(view, parts) or _action_in_the_way(view, parts) or _loss(view, parts)
 
 
+def would_act(view: View, card: str) -> bool:
+    """Whether this hand card would have an action, if the mover played it to the palette."""
+    return would_act_solo(view.engine_views()[-1:], card_id(card))
+
+
+def table_after(view: View, parts: Parts) -> tuple[str, list[list[str]]]:
+    """The rule and the palettes that count, were the mover to move these cards, legally or not."""
+    rule = COLOUR_NAMES[card_id(parts.canvas) % COLOURS] if parts.canvas else view.rule
+    palettes = [[] if seat in view.out else cards for seat, cards in enumerate(view.palettes)]
+    palettes[view.seat] += [parts.palette] if parts.palette else []
+    gone = parts.canvas, parts.deck
+    return rule, [[card for card in cards if card not in gone] for cards in palettes]
+
+
 def _kind(action: int, parts: Parts) -> str:
     if action in (FOLD, END_TURN):
         return "fold" if action == FOLD else "end"
@@ -37,11 +49,11 @@ def _kind(action: int, parts: Parts) -> str:
 
 def _misplaced_card(view: View, parts: Parts) -> str | None:
     if parts.deck:
-        if parts.deck in card_names(takeable_cards(view._state)):
+        if parts.deck in card_names(takeable_solo(view.engine_views()[-1:])):
             return None
         return f"{parts.deck} is not in the palette of a rival who is in and has two or more cards"
     if view.phase == "after seven":
-        if parts.canvas == CARD_NAMES[view._state["seven"]]:
+        if parts.canvas == CARD_NAMES[view.engine_views()[-1]["seven"]]:
             return "a 7 cannot move itself"
         in_palette = parts.canvas in view.palettes[view.seat]
         return None if in_palette else f"{parts.canvas} is not in your palette"
@@ -56,12 +68,7 @@ def _misplaced_card(view: View, parts: Parts) -> str | None:
 def _action_in_the_way(view: View, parts: Parts) -> str | None:
     if parts.deck:
         return f"you could not end the turn winning after taking {parts.deck}"
-    if not (view.rules.actions and parts.palette):
-        return None
-    state, card = view._state, card_id(parts.palette)
-    palette = int(state["palettes"][view.seat]) | 1 << card
-    hand = int(state["hands"][view.seat]) & ~(1 << card)
-    if not can_act(state, palette, hand, card, rival_standings(state, view.seat, 0)):
+    if not (parts.palette and would_act(view, parts.palette)):
         return None
     if parts.canvas:
         return f"{parts.palette} must act before you discard, so play it on its own"
@@ -69,11 +76,7 @@ def _action_in_the_way(view: View, parts: Parts) -> str | None:
 
 
 def _loss(view: View, parts: Parts) -> str:
-    rule = COLOUR_NAMES[colour_of(card_id(parts.canvas))] if parts.canvas else view.rule
-    palettes = [[] if seat in view.out else cards for seat, cards in enumerate(view.palettes)]
-    palettes[view.seat] = [
-        card for card in (*palettes[view.seat], parts.palette) if card and card != parts.canvas
-    ]
+    rule, palettes = table_after(view, parts)
     own = matching(palettes[view.seat], rule)
     winner = leader(palettes, rule)
     opening = f"you would not be winning under {rule} ({RULE_TEXT[rule]})"

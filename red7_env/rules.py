@@ -1,20 +1,20 @@
-"""The game's settings, and who is winning under a rule."""
+"""The game's settings."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from red7_env.cards import card_ids, card_names, card_set, colour_id
-from red7_env.engine.standing import matching_group, standings
-from red7_env.engine.state import MAX_PLAYERS, STATE, States
-from red7_env.errors import Red7Error, quote, whole_number
+from red7_env.engine import MAX_PLAYERS, STATE, States
+from red7_env.errors import Red7Error, quote, true_or_false, whole_number
 
 SWITCHES = ("draw", "scoring", "actions")
 VARIANTS = {"basic": (), "advanced": ("draw", "scoring"), "full": SWITCHES}
 MAX_TARGET = 1000
+# Every share of a win (1, 1/2, 1/3 or 1/4) is a whole number of twelfths.
+SHARE_PARTS = 12
 _USUAL_TARGETS = {2: 40, 3: 35, 4: 30}
 
 
@@ -31,10 +31,7 @@ class Rules:
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", whole_number(self.players, "players", 2, MAX_PLAYERS))
         for switch in SWITCHES:
-            value = getattr(self, switch)
-            if value not in (False, True):
-                raise Red7Error(f"{switch} must be True or False, not {quote(value)}")
-            object.__setattr__(self, switch, bool(value))
+            object.__setattr__(self, switch, true_or_false(getattr(self, switch), switch))
         if self.target is not None:
             object.__setattr__(self, "target", whole_number(self.target, "target", 1, MAX_TARGET))
 
@@ -70,27 +67,26 @@ def checked_rules(rules: object) -> Rules:
     return rules
 
 
-def blank_states(rules: Rules, size: int) -> States:
-    """Engine states that carry these rules and no cards yet."""
-    rules = checked_rules(rules)
-    states = np.zeros(size, STATE)
+@lru_cache(maxsize=256)
+def blank_state(rules: Rules) -> bytes:
+    """An engine state that carries these rules and no cards yet."""
+    states = np.zeros(1, STATE)
     for field in ("players", *SWITCHES):
         states[field] = getattr(rules, field)
     states["target"] = rules.points_to_win
-    return states
+    return states.tobytes()
 
 
-def matching(palette: Iterable[str], rule: str) -> list[str]:
-    """The palette's best matching group under a rule, highest card first."""
-    return card_names(matching_group(card_set(card_ids(palette)), colour_id(rule)))
+def blank_states(rules: Rules, size: int) -> States:
+    return np.frombuffer(bytearray(blank_state(checked_rules(rules))) * size, STATE)
 
 
-def leader(palettes: Iterable[Iterable[str]], rule: str) -> int | None:
-    """The index of the winning palette, or None if no palette has a matching card."""
-    colour = colour_id(rule)
-    if not isinstance(palettes, Iterable):
-        raise Red7Error(f"expected a list of palettes, not {quote(palettes)}")
-    cards = [card_ids(palette) for palette in palettes]
-    card_set(chain.from_iterable(cards))  # refuses a card that is in two palettes
-    ranks = [standings(card_set(palette))[colour] for palette in cards]
-    return ranks.index(max(ranks)) if any(ranks) else None
+def payoff_of(share: Any, players: Any) -> Any:
+    """The zero-sum payoff for a share of the win: of a number, or of an array of them."""
+    return (players * share - 1) / (players - 1)
+
+
+def win_shares(payoffs: NDArray[np.floating[Any]], players: Any) -> NDArray[np.float64]:
+    """The inverse of `payoff_of`, and exact even from float32."""
+    shares = (payoffs.astype(np.float64) * (players - 1) + 1) / players
+    return np.asarray(np.rint(shares * SHARE_PARTS) / SHARE_PARTS)

@@ -1,36 +1,36 @@
 """What one seat knows."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from red7_env.cards import CARD_NAMES, COLOUR_NAMES, card_names
-from red7_env.engine.bits import NO_CARD
-from red7_env.engine.chance import derive
-from red7_env.engine.dealing import redeal
-from red7_env.engine.encoding import OBSERVATION_SIZE, observe
-from red7_env.engine.state import GAME_OVER, MAX_LEGAL, Floats, State, States
-from red7_env.engine.stepping import survey
-from red7_env.errors import checked_seed
-from red7_env.position import PHASE_NAMES, deck_top_first
+from red7_env import engine
+from red7_env.engine import (
+    GAME_OVER,
+    INFORMATION_STATE_SIZE,
+    MAX_LEGAL,
+    NO_CARD,
+    OBSERVATION_SIZE,
+    STATE,
+    Floats,
+    State,
+    States,
+)
+from red7_env.errors import checked_seed, whole_number
+from red7_env.notation.actions import Move
+from red7_env.notation.cards import CARD_NAMES, COLOUR_NAMES, card_names
+from red7_env.notation.position import PHASE_NAMES, deck_top_first
 from red7_env.rules import Rules
 
 if TYPE_CHECKING:
     from red7_env.game import Game
 
 
-class Move(NamedTuple):
-    """One public step of a round."""
-
-    seat: int
-    action: int
-
-
 class View:
     """A snapshot of all that one seat has seen. Hidden cards are not stored in it at all.
 
     Get one from `Game.view`. Lists with an entry for each player are in seat order, and sets of
-    cards are highest first.
+    cards are highest first. Two views are equal exactly when the seat cannot tell them apart.
     """
 
     def __init__(
@@ -119,14 +119,31 @@ class View:
         if self.seat != self.to_move:
             return []
         legal = np.empty(MAX_LEGAL, np.int64)
-        count, _, _ = survey(self._state, legal)
+        count, _, _ = engine.survey_solo(self._states[-1:], legal)
         return list(legal[:count].tolist())
 
     def observation(self) -> Floats:
         """The vector that the environments give this seat."""
         observation = np.empty(OBSERVATION_SIZE, np.float32)
-        observe(self._state, self.seat, observation)
+        engine.observe_solo(self._states[-1:], self.seat, observation)
         return observation
+
+    def information_state(self) -> Floats:
+        """The observation, and then all that this seat has seen in this round, in order."""
+        actions = np.array([action for _, action in self.history], np.int16)
+        out = np.empty(INFORMATION_STATE_SIZE, np.float32)
+        engine.recall(self._states, actions, self.seat, out)
+        return out
+
+    def rewound(self, moves: int) -> "View":
+        """This seat's view after the first `moves` moves of the round."""
+        moves = whole_number(moves, "moves", 0, len(self.history))
+        states = self._states.take(np.arange(moves + 1))  # a slice would keep the later ones
+        return View(self.rules, self.seat, states, self.history[:moves])
+
+    def engine_views(self) -> States:
+        """For compiled code: the concealed engine state before each move, then the present one."""
+        return np.frombuffer(bytearray(self._states.tobytes()), STATE)
 
     def redeal(self, seed: int | None = None) -> "Game":
         """A game that looks the same from this seat, with the unseen cards dealt afresh."""
@@ -135,15 +152,27 @@ class View:
         seed = checked_seed(seed)
         while True:
             states = self._states[-1:].copy()
-            redeal(states[0], seed)
-            game = Game._from_states(self.rules, states)
+            engine.redeal_solo(states, seed)
+            game = Game.from_engine_state(self.rules, states)
             # Someone in the middle of a turn has shown that their hand can finish it.
             if game.over or game.legal_actions():
                 return game
-            seed = derive(seed, 0)
+            seed = engine.derive(seed, 0)
 
     def _per_seat(self, field: str) -> list[int]:
         return list(self._state[field][: self.rules.players].tolist())
+
+    def _knowledge(self) -> tuple[int, bytes]:
+        # The states hold the rules, and each move shows as the difference between two of them.
+        return self.seat, self._states.tobytes()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, View):
+            return NotImplemented
+        return self._knowledge() == other._knowledge()
+
+    def __hash__(self) -> int:
+        return hash(self._knowledge())
 
     def __repr__(self) -> str:
         cards = f"hand={self.hand}, palettes={self.palettes}"

@@ -1,4 +1,5 @@
 import os
+import signal
 
 from hypothesis import settings
 
@@ -8,3 +9,8 @@ settings.load_profile("red7")
 
 # Before torch is imported: its threads gain nothing here, and crawl on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# A shell's background job, or nohup, would have the tests and their children ignore these.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from red7_agents import load
+from red7_agents import load, move_features
 from red7_agents.cli import main
 from red7_env import Game, Record, Rules
 from tests.released import seeded_digests
@@ -35,6 +35,11 @@ def test_no_released_fixture_has_been_rewritten():
 
 def test_seeds_give_the_same_games():
     assert seeded_digests() == stored("seeds.json")
+
+
+def test_the_features_are_the_same():
+    for view, case in stored_views():
+        assert move_features(view)[0] == pytest.approx(case["features_of_first_action"], abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["run", "pretrained"])

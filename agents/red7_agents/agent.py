@@ -1,58 +1,77 @@
 """What every agent can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
-from red7_env import Red7Error, Rules, View
-from red7_env.engine.chance import SEED_MASK
-from red7_env.engine.state import STATE, Ints, States
-from red7_env.errors import checked_seed, quote
+from red7_agents import interrupts
+from red7_env import Batch, Red7Error, Rules, View
+from red7_env.engine import Ints
+from red7_env.errors import quote
+from red7_env.indices import integers
+
+NO_ACTION = -1
 
 
 class Agent(ABC):
     """A player. It sees only its seat's view."""
 
+    policy_samples = 200
+    """How many moves `probabilities` asks for. An agent that never varies needs only 1."""
+
     @abstractmethod
     def act(self, view: View) -> int:
         """A legal action for the seat that is to move."""
 
-    def act_many(self, views: Sequence[View]) -> list[int]:
+    def act_many(self, views: Iterable[View]) -> list[int]:
         """One action for each view. Override this to batch the work."""
-        return [self.act(view) for view in views]
+        actions = []
+        for view in views:
+            interrupts.check()
+            actions.append(self.act(view))
+        return actions
+
+    def act_batch(self, batch: Batch) -> Ints:
+        """One action for each row, from its mover's view; -1 for a game that is over."""
+        if not isinstance(batch, Batch):
+            raise Red7Error(f"act_batch takes a red7_env.Batch, not {quote(batch)}")
+        for rules in batch.settings:
+            self.check_rules(rules)
+        actions, rows = np.full(batch.size, NO_ACTION), np.flatnonzero(batch.legal_count)
+        if len(rows):
+            actions[rows] = self._act_in_rows(batch, rows)
+        return actions
+
+    def probabilities(self, view: View) -> dict[int, float]:
+        """For each legal action, the chance that `act` returns it.
+
+        This estimate is from `policy_samples` moves. An agent that knows better overrides it.
+        """
+        self._check_view(view)
+        counts = Counter(map(int, self.act_many([view] * self.policy_samples)))
+        chances = {action: counts.pop(action, 0) for action in view.legal_actions()}
+        if counts:
+            raise Red7Error(f"agent {type(self).__name__} chose {min(counts)}, which is not legal")
+        return {action: count / self.policy_samples for action, count in chances.items()}
 
     def check_rules(self, rules: Rules) -> None:  # noqa: B027 (most agents play every setting)
         """Raise `Red7Error` if this agent cannot play this setting."""
 
+    def _act_in_rows(self, batch: Batch, rows: Ints) -> Ints:
+        actions = self.act_many([batch.view(row) for row in rows.tolist()])
+        return integers(actions, len(rows), "its actions").astype(np.int64)
+
     def _check_view(self, view: View) -> None:
-        if not isinstance(view, View):
-            raise Red7Error(f"an agent takes game.view(game.to_move), not {quote(view)}")
-        if view.over:
-            raise Red7Error("the game is over, so there is no move to choose")
-        if view.seat != view.to_move:
-            raise Red7Error(f"this is seat {view.seat}'s view, but seat {view.to_move} is to move")
+        check_movers_view(view)
         self.check_rules(view.rules)
 
 
-class BatchAgent(Agent):
-    """An agent that needs no history, and so can work on arrays of concealed engine states."""
-
-    def __init__(self, seed: int | None = None) -> None:
-        self._random = np.random.default_rng(checked_seed(seed))
-
-    @abstractmethod
-    def _choose(self, views: States) -> Ints:
-        """One legal action for each state, which is concealed for its mover."""
-
-    def act(self, view: View) -> int:
-        return self.act_many([view])[0]
-
-    def act_many(self, views: Sequence[View]) -> list[int]:
-        for view in views:
-            self._check_view(view)
-        present = bytearray().join(view._states[-1:].tobytes() for view in views)
-        return list(self._choose(np.frombuffer(present, STATE)).tolist())
-
-    def _next_seed(self) -> int:
-        return int(self._random.integers(SEED_MASK))
+def check_movers_view(view: View) -> None:
+    if not isinstance(view, View):
+        raise Red7Error(f"an agent takes game.view(game.to_move), not {quote(view)}")
+    if view.over:
+        raise Red7Error("the game is over, so there is no move to choose")
+    if view.seat != view.to_move:
+        raise Red7Error(f"this is seat {view.seat}'s view, but seat {view.to_move} is to move")

@@ -1,1 +1,126 @@
-"""The compiled rules. Internal: callers check their input before it gets here."""
+"""The compiled rules. These names are all that code outside this folder may use.
+
+They check nothing: `state.py` says what they rely on.
+"""
+
+from red7_env.engine.bits import (
+    ALL_CARDS,
+    BELOW_FOUR,
+    BLUE,
+    CARDS,
+    COLOURS,
+    COLUMN,
+    EVENS,
+    GREEN,
+    INDIGO,
+    NO_CARD,
+    NUMBERS,
+    ORANGE,
+    RED,
+    ROW,
+    SEVENS,
+    VIOLET,
+    YELLOW,
+    cards_of_colours,
+    colour_of,
+    colours_in,
+    count,
+    face_value,
+    highest,
+    lowest,
+    numbers_in,
+    without_lowest,
+)
+from red7_env.engine.chance import SEED_MASK, below, derive, derived_seeds
+from red7_env.engine.compiler import ENGINE_FOLDER, Compiler, jit
+from red7_env.engine.dealing import conceal, redeal
+from red7_env.engine.encoding import (
+    GLOBAL_STATE_SIZE,
+    OBSERVATION_SIZE,
+    OBSERVATION_VERSION,
+    SLICES,
+    laid_out,
+    observe,
+)
+from red7_env.engine.history import (
+    INFORMATION_STATE_SIZE,
+    INFORMATION_STATE_SLICES,
+    INFORMATION_STATE_VERSION,
+    MOVE_FIELDS,
+    recall,
+)
+from red7_env.engine.legal import legal_actions
+from red7_env.engine.moves import ends_match, play, spare_cards, win_share
+from red7_env.engine.solo import (
+    REFUSED,
+    conceal_all,
+    first_mover_solo,
+    global_state_solo,
+    list_ones,
+    next_round_solo,
+    observe_solo,
+    observe_with_mask,
+    payoffs_solo,
+    play_solo,
+    redeal_solo,
+    start_solo,
+    survey_solo,
+    takeable_solo,
+    would_act_solo,
+)
+from red7_env.engine.standing import (
+    NO_STANDINGS,
+    ONE_CARD,
+    ByRule,
+    best_of,
+    group_size,
+    matching_group,
+    rules_ahead,
+    standings,
+)
+from red7_env.engine.state import (
+    ACTION_STRIDE,
+    ACTIONS,
+    AFTER_FIVE,
+    AFTER_SEVEN,
+    CARDS_DEALT,
+    END_TURN,
+    FINISH,
+    FOLD,
+    GAME_OVER,
+    HAND_SIZE,
+    MAX_LEGAL,
+    MAX_PLAYERS,
+    MAX_ROUND_MOVES,
+    ROUND_LIMIT,
+    ROUND_OVER,
+    STATE,
+    TAKE,
+    TURN,
+    Flags,
+    Floats,
+    Ints,
+    State,
+    States,
+    hand_size,
+    is_in_round,
+    next_seat,
+    rival_standings,
+    unseen_cards,
+)
+from red7_env.engine.stepping import (
+    NEXT_GAME_STREAM,
+    copy_games,
+    deal_games,
+    first_illegal,
+    global_states,
+    mark_actions,
+    movers_views,
+    observe_games,
+    observe_in_place,
+    recall_games,
+    redeal_games,
+    step_games,
+    survey_games,
+    trace_game,
+)

@@ -1,6 +1,7 @@
 """SplitMix64 random numbers. The caller holds the state, so copies have the same future."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from red7_env.engine.compiler import jit
 
@@ -24,6 +25,19 @@ def _scramble(value: int) -> int:
 def derive(seed: int, index: int) -> int:
     """The seed of the index-th independent stream under `seed`."""
     return _scramble(_scramble(seed + _STEP) + _STEP * (index + 1))
+
+
+@jit
+def _derive_all(seed: int, out: NDArray[np.int64]) -> None:
+    for index in range(len(out)):
+        out[index] = derive(seed, index)
+
+
+def derived_seeds(seed: int, count: int) -> NDArray[np.int64]:
+    """The seeds of the first `count` streams under `seed`."""
+    seeds = np.empty(count, np.int64)
+    _derive_all(seed, seeds)
+    return seeds
 
 
 @jit

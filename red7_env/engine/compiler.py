@@ -1,15 +1,19 @@
-"""Numba settings, and a disk cache that notices every edit."""
+"""Numba settings, and a disk cache that notices every edit and mends itself."""
 
+import functools
 import hashlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
+
+from red7_env.errors import Red7Error
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,29 +21,63 @@ ENGINE_FOLDER = Path(__file__).parent
 
 
 class Compiler:
-    """A decorator that compiles functions and caches them under a hash of whole folders.
+    """A decorator that compiles functions, and caches them under a hash of all compiled source.
 
     Numba's own cache key covers one file, so it misses an edit to a callee in another.
     """
 
     def __init__(self, subject: str, *folders: Path) -> None:
-        self._cache = _cache_folder(folders)
+        self.cache = _cache_folder(folders)
         self._notice = _CompileNotice(subject)
         event.register("numba:compile", self._notice)
 
     def __call__(self, function: Function) -> Function:
-        # Numba reads the cache location once, while it decorates.
-        usual_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._cache)
-        try:
-            # Without its runtime Numba cannot allocate, and stops counting references to
-            # arrays on every call. Callers pass buffers in.
-            compiled = numba.njit(
-                cache=self._cache is not None, nogil=True, error_model="numpy", _nrt=False
-            )(function)
-        finally:
-            numba.config.CACHE_DIR = usual_cache
+        if numba.config.DISABLE_JIT:
+            return cast(Function, functools.wraps(function)(lambda *_: _refuse_to_interpret()))
+        # Without its runtime Numba cannot allocate, and stops counting references to arrays on
+        # every call. Callers pass buffers in.
+        compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+        if self.cache:
+            # Numba reads the cache's location once, here.
+            usual_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.cache)
+            try:
+                compiled._cache = _MendingCache(function)  # noqa: SLF001 (Numba has no setter)
+            finally:
+                numba.config.CACHE_DIR = usual_cache
         self._notice.functions.add(compiled)
         return cast(Function, compiled)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        """Compile without the notice, for a caller that shows its own progress."""
+        was_due, self._notice.due = self._notice.due, False
+        try:
+            yield
+        finally:
+            self._notice.due = was_due
+
+
+def _refuse_to_interpret() -> None:
+    raise Red7Error(
+        "the engine needs Numba's integers and records, so it only runs compiled: "
+        "unset NUMBA_DISABLE_JIT"
+    )
+
+
+class _MendingCache(caching.FunctionCache):  # type: ignore[misc]
+    """An entry that cannot be read is compiled again. One that cannot be written is let go."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -47,24 +85,27 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
     def __init__(self, subject: str) -> None:
         self.functions: set[object] = set()
+        self.due = True
         self._subject = subject
-        self._shown = False
 
     def on_start(self, compiling: Any) -> None:
-        if not self._shown and compiling.data["dispatcher"] in self.functions:
-            self._shown = True
-            print(f"red7: compiling {self._subject} (first use only)...", file=sys.stderr)
+        if self.due and compiling.data["dispatcher"] in self.functions:
+            self.due = False
+            notice = f"red7: compiling part of {self._subject} (`red7 compile` does it all)..."
+            print(notice, file=sys.stderr)
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
 def _cache_folder(sources: tuple[Path, ...]) -> Path | None:
-    """A writable folder named after the source code, or None if there is none."""
-    digest = hashlib.sha256()
+    """A writable folder named after the source and all else that shapes its code, if any."""
+    toolchain = sys.version, numba.__version__, numba.config.BOUNDSCHECK, sources
+    digest = hashlib.sha256(ascii(toolchain).encode())
     for folder in sources:
-        for file in sorted(folder.glob("*.py")):
-            digest.update(file.read_bytes())
+        for file in sorted(folder.rglob("*.py")):
+            if b"@jit" in (source := file.read_bytes()):
+                digest.update(source)
     root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("red7"))
     cache = root / digest.hexdigest()[:16]
     try:

@@ -9,8 +9,7 @@ from red7_env.engine.state import (
     HAND_SIZE,
     TURN,
     State,
-    States,
-    next_seat,
+    seat_after,
     unseen_cards,
 )
 
@@ -43,7 +42,6 @@ def deal_round(state: State) -> None:
             deck[size] = deck[place]
             size += 1 - (state.scored >> deck[place] & 1)
 
-    leader = 0
     for seat in range(state.players):
         hand = 0
         for _ in range(HAND_SIZE):
@@ -52,15 +50,23 @@ def deal_round(state: State) -> None:
         size -= 1
         state.hands[seat] = hand
         state.palettes[seat] = 1 << deck[size]
-        if state.palettes[seat] > state.palettes[leader]:
-            leader = seat
     state.deck_size = size
     state.canvas = state.known = 0
     state.in_round = (1 << state.players) - 1
     state.rule = RED
     state.phase = TURN
     state.seven = NO_CARD
-    state.to_move = next_seat(state, leader)
+    state.to_move = first_mover(state)
+
+
+@jit
+def first_mover(state: State) -> int:
+    """The seat after the one whose dealt palette card is the highest."""
+    leader = 0
+    for seat in range(1, state.players):
+        if state.palettes[seat] > state.palettes[leader]:
+            leader = seat
+    return seat_after(state, leader, 1)
 
 
 @jit
@@ -74,19 +80,6 @@ def conceal(state: State, seat: int) -> None:
     for place in range(CARDS):
         if place >= state.deck_size or not state.known >> state.deck[place] & 1:
             state.deck[place] = NO_CARD
-
-
-@jit
-def conceal_all(states: States, seat: int) -> None:
-    for index in range(len(states)):
-        conceal(states[index], seat)
-
-
-@jit
-def movers_views(states: States, views: States) -> None:
-    for index in range(len(states)):
-        views[index] = states[index]
-        conceal(views[index], states[index].to_move)
 
 
 @jit

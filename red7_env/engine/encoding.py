@@ -17,30 +17,35 @@ from red7_env.engine.state import (
 
 OBSERVATION_VERSION = 0
 
-_WIDTHS = {
-    "hand": CARDS,
-    "palettes": MAX_PLAYERS * CARDS,
-    "known_hands": MAX_PLAYERS * CARDS,
-    "known_deck": CARDS,
-    "canvas": CARDS,
-    "scored": CARDS,
-    "seated": MAX_PLAYERS,
-    "in_round": MAX_PLAYERS,
-    "to_move": MAX_PLAYERS,
-    "hand_sizes": MAX_PLAYERS,
-    "scores": MAX_PLAYERS,
-    "rule": COLOURS,
-    "phase": FINISH + 1,
-    "seven": COLOURS,
-    "deck_size": 1,
-    "switches": 3,
-    "target": 1,
-}
-SLICES = {
-    name: slice(stop - width, stop)
-    for (name, width), stop in zip(_WIDTHS.items(), accumulate(_WIDTHS.values()), strict=True)
-}
-OBSERVATION_SIZE = sum(_WIDTHS.values())
+
+def laid_out(**widths: int) -> dict[str, slice]:
+    """The places of parts of these widths, one after another."""
+    stops = zip(widths.items(), accumulate(widths.values()), strict=True)
+    return {name: slice(stop - width, stop) for (name, width), stop in stops}
+
+
+SLICES = laid_out(
+    hand=CARDS,
+    palettes=MAX_PLAYERS * CARDS,
+    known_hands=MAX_PLAYERS * CARDS,
+    known_deck=CARDS,
+    canvas=CARDS,
+    scored=CARDS,
+    seated=MAX_PLAYERS,
+    in_round=MAX_PLAYERS,
+    to_move=MAX_PLAYERS,
+    hand_sizes=MAX_PLAYERS,
+    scores=MAX_PLAYERS,
+    rule=COLOURS,
+    phase=FINISH + 1,
+    seven=COLOURS,
+    deck_size=1,
+    switches=3,
+    target=1,
+)
+OBSERVATION_SIZE = SLICES["target"].stop
+# The global state is seat 0's observation, then a plane for each hand and one for the deck.
+GLOBAL_STATE_SIZE = OBSERVATION_SIZE + (MAX_PLAYERS + 1) * CARDS
 
 # Compiled code can read integer constants, but not a dictionary.
 _HAND = SLICES["hand"].start
@@ -104,3 +109,14 @@ def observe(state: State, seat: int, out: Floats) -> None:
     out[_SWITCHES + 1] = state.scoring
     out[_SWITCHES + 2] = state.actions
     out[_TARGET] = min(state.target / _TARGET_SCALE, 1)
+
+
+@jit
+def observe_everything(state: State, out: Floats) -> None:
+    observe(state, 0, out)
+    for index in range(OBSERVATION_SIZE, GLOBAL_STATE_SIZE):
+        out[index] = 0
+    for seat in range(state.players):
+        mark_cards(out, OBSERVATION_SIZE + CARDS * seat, state.hands[seat])
+    for depth in range(state.deck_size):
+        out[GLOBAL_STATE_SIZE - CARDS + state.deck[state.deck_size - 1 - depth]] = 1 / (1 + depth)

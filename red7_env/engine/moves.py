@@ -26,6 +26,7 @@ from red7_env.engine.state import (
     FINISH,
     FOLD,
     GAME_OVER,
+    ROUND_LIMIT,
     ROUND_OVER,
     TAKE,
     TURN,
@@ -55,8 +56,20 @@ def play(state: State, action: int) -> None:
 
 @jit
 def next_round(state: State) -> None:
-    state.round += 1
+    state.round = (state.round + 1) % ROUND_LIMIT
     deal_round(state)
+
+
+@jit
+def spare_cards(state: State) -> int:
+    """How many more cards the match holds than a deal needs."""
+    return CARDS - count(state.scored) - CARDS_DEALT * int(state.players)
+
+
+@jit
+def ends_match(state: State, winner: int, points: int, cards: int) -> bool:
+    """Whether the match is over once the round's winner has scored that much more."""
+    return bool(spare_cards(state) < cards or state.scores[winner] + points >= state.target)
 
 
 @jit
@@ -159,6 +172,5 @@ def _fold(state: State) -> None:
         state.palettes[winner] &= ~group
         state.scored |= group
         state.scores[winner] += face_value(group)
-        enough_cards = CARDS - count(state.scored) >= CARDS_DEALT * state.players
-        if enough_cards and state.scores[winner] < state.target:
+        if not ends_match(state, winner, 0, 0):
             state.phase = ROUND_OVER

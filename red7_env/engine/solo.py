@@ -8,18 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from red7_env.engine.compiler import jit
-from red7_env.engine.dealing import start_game
-from red7_env.engine.encoding import observe
-from red7_env.engine.moves import next_round, payoff
-from red7_env.engine.state import Floats, Ints, States
-from red7_env.engine.stepping import play_and_survey, survey
+from red7_env.engine.dealing import conceal, first_mover, redeal, start_game
+from red7_env.engine.encoding import observe, observe_everything
+from red7_env.engine.legal import can_act, legal_actions, takeable_cards
+from red7_env.engine.moves import next_round, payoff, play
+from red7_env.engine.state import Floats, Ints, States, rival_standings
 
 REFUSED = -1
+_BLOCK = 64
 
 
 @jit
-def start_solo(game: States, seed: int) -> None:
+def start_solo(game: States, seed: int, legal: Ints) -> tuple[int, int, int]:
     start_game(game[0], seed)
+    return survey_solo(game, legal)
 
 
 @jit
@@ -29,7 +31,8 @@ def next_round_solo(game: States) -> None:
 
 @jit
 def survey_solo(game: States, legal: Ints) -> tuple[int, int, int]:
-    return survey(game[0], legal)
+    """Fill `legal`. Returns how many actions it holds, the mover and the phase."""
+    return legal_actions(game[0], legal), game[0].to_move, game[0].phase
 
 
 @jit
@@ -37,7 +40,8 @@ def play_solo(game: States, action: int, legal: Ints, legal_count: int) -> tuple
     """Play an action that is in `legal`, and survey. For any other, the count is REFUSED."""
     for slot in range(legal_count):
         if legal[slot] == action:
-            return play_and_survey(game[0], action, legal)
+            play(game[0], action)
+            return survey_solo(game, legal)
     return REFUSED, game[0].to_move, game[0].phase
 
 
@@ -48,7 +52,12 @@ def payoffs_solo(game: States) -> tuple[float, float, float, float]:
 
 
 @jit
-def observe_solo(
+def observe_solo(game: States, seat: int, out: Floats) -> None:
+    observe(game[0], seat, out)
+
+
+@jit
+def observe_with_mask(
     game: States, seat: int, out: Floats, mask: NDArray[np.int8], legal: Ints, legal_count: int
 ) -> None:
     """Write the seat's observation, and a mask of the first `legal_count` actions."""
@@ -57,3 +66,56 @@ def observe_solo(
         mask[action] = 0
     for slot in range(legal_count):
         mask[legal[slot]] = 1
+
+
+@jit
+def global_state_solo(game: States, out: Floats) -> None:
+    observe_everything(game[0], out)
+
+
+@jit
+def conceal_all(states: States, seat: int) -> None:
+    for index in range(len(states)):
+        conceal(states[index], seat)
+
+
+@jit
+def redeal_solo(view: States, seed: int) -> None:
+    redeal(view[0], seed)
+
+
+@jit
+def first_mover_solo(game: States) -> int:
+    return first_mover(game[0])
+
+
+@jit
+def takeable_solo(game: States) -> int:
+    return takeable_cards(game[0])
+
+
+@jit
+def would_act_solo(game: States, card: int) -> bool:
+    """Whether this hand card would have an action, if the mover played it to the palette."""
+    state, seat = game[0], game[0].to_move
+    palette, hand = state.palettes[seat] | 1 << card, state.hands[seat] & ~(1 << card)
+    rivals = rival_standings(state, seat, 0)
+    return bool(state.actions and can_act(state, palette, hand, card, rivals))
+
+
+@jit
+def list_ones(mask: NDArray[np.int8], out: Ints) -> int:
+    """Write the places of a mask's ones, and return their count; -1 if it has another value."""
+    size = 0
+    for start in range(0, len(mask), _BLOCK):
+        block = mask[start : start + _BLOCK]
+        # Most blocks are empty, which vector instructions find at once.
+        occupied = np.int8(0)
+        for offset in range(len(block)):
+            occupied = np.int8(occupied | block[offset])
+        if occupied & ~1:
+            return -1
+        for offset in range(len(block) if occupied else 0):
+            out[size] = start + offset
+            size += block[offset]
+    return size

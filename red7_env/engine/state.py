@@ -1,11 +1,25 @@
-"""One game as a fixed-size NumPy record, and the numbers of the actions."""
+"""One game as a fixed-size NumPy record, and the numbers of the actions.
+
+Compiled code checks no index. It is safe on a state that holds these invariants, and every legal
+action keeps them. A deal holds them, and `notation/position.py` refuses whatever does not.
+
+1. Each card is in exactly one place: a hand, a palette, the deck, the canvas or `scored`.
+2. A hand has at most HAND_SIZE cards, also after the draw that an acting 7 may still earn. Any
+   other draw replaces a card that has just left the hand.
+3. A `known` card is in a hand, or on the deck above all unknown ones.
+4. The mover is in the round. Until the round is over so is another seat, and the mover has a
+   legal action.
+5. Until the game is over, every score is below the target.
+
+So a position has at most MAX_LEGAL actions, and a round at most MAX_ROUND_MOVES moves.
+"""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_env.engine.bits import ALL_CARDS, CARDS, NO_CARD, count
+from red7_env.engine.bits import ALL_CARDS, CARDS, COLOURS, NO_CARD, count
 from red7_env.engine.compiler import jit
 from red7_env.engine.standing import NO_STANDINGS, ByRule, best_of, standings
 
@@ -24,6 +38,20 @@ END_TURN = TAKE + NO_CARD
 ACTIONS = END_TURN + 1
 # Seven palette moves, seven canvas moves, 42 pairs and the fold.
 MAX_LEGAL = HAND_SIZE * (HAND_SIZE + 1) + 1
+
+# Playing a card takes this many moves at most, by its number: itself, its action, and ending.
+_MOST_MOVES_OF_A_CARD = (3, 1, 2, 1, 1, 1, 3)
+# A card is played again only after a 1 took it, and a 1 shrinks a hand for good. A position may
+# also begin two moves before the end of a turn, with a 1 acting.
+_MOST_TAKES = MAX_PLAYERS * HAND_SIZE + 1
+MAX_ROUND_MOVES = (
+    COLOURS * sum(_MOST_MOVES_OF_A_CARD)
+    + _MOST_TAKES * max(_MOST_MOVES_OF_A_CARD)
+    + 2
+    + (MAX_PLAYERS - 1)  # the folds
+)
+# The count of rounds starts again from 0 here, so that no position leads to one out of range.
+ROUND_LIMIT = 1 << 15
 
 STATE = np.dtype(
     [
@@ -48,6 +76,7 @@ STATE = np.dtype(
         ("hidden", np.int8, MAX_PLAYERS),  # in a view: how many hand cards are blanked out
         ("deck_size", np.int8),
         ("deck", np.int8, CARDS),  # bottom first; in a view, NO_CARD where unseen
+        ("padding", np.int8, 5),  # named, so that copies keep it zero and states compare as bytes
     ],
     align=True,
 )
@@ -57,6 +86,7 @@ State = Any
 States = NDArray[np.void]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 
 
 @jit

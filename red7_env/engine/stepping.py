@@ -1,80 +1,161 @@
-"""Whole steps for Python callers, which pay for each call into compiled code."""
+"""Whole steps of many games, for `Batch`. Python pays for each call into compiled code.
+
+Row r's game began as `starts[r]`, and its moves since then are `log[r, :lengths[r]]`.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from red7_env.engine.chance import derive
 from red7_env.engine.compiler import jit
-from red7_env.engine.dealing import start_game
-from red7_env.engine.encoding import observe
+from red7_env.engine.dealing import conceal, start_game
+from red7_env.engine.encoding import observe, observe_everything
+from red7_env.engine.history import recall, redeal_round, trace
 from red7_env.engine.legal import legal_actions
 from red7_env.engine.moves import next_round, payoff, play
-from red7_env.engine.state import GAME_OVER, ROUND_OVER, Floats, Ints, State, States
+from red7_env.engine.state import GAME_OVER, ROUND_OVER, Flags, Floats, Ints, States
 
 # Rounds use the streams from 0 up.
 NEXT_GAME_STREAM = -1
 
-
-@jit
-def survey(state: State, legal: Ints) -> tuple[int, int, int]:
-    """Fill `legal`. Returns how many actions it holds, the mover and the phase."""
-    return legal_actions(state, legal), state.to_move, state.phase
+Log = NDArray[np.int16]
 
 
 @jit
-def play_and_survey(state: State, action: int, legal: Ints) -> tuple[int, int, int]:
-    play(state, action)
-    return survey(state, legal)
+def deal_games(states: States, rows: Ints, seeds: Ints) -> None:
+    for index in range(len(rows)):
+        start_game(states[rows[index]], seeds[index])
 
 
 @jit
-def start_games(states: States, seed: int) -> None:
-    for index in range(len(states)):
-        start_game(states[index], derive(seed, index))
+def copy_games(sources: States, targets: States, rows: Ints) -> None:
+    """`targets[rows] = sources[rows]`, which NumPy would do field by field."""
+    for row in rows:
+        targets[row] = sources[row]
 
 
 @jit
-def start_next_game(state: State) -> None:
-    start_game(state, derive(state.seed, NEXT_GAME_STREAM))
-
-
-@jit
-def first_illegal(actions: Ints, legal: Ints) -> int:
-    """The index of the first game whose action is not in its row of `legal`, or -1."""
-    for index in range(len(actions)):
-        action = actions[index]
+def first_illegal(rows: Ints, actions: Ints, legal: Ints, legal_count: Ints) -> int:
+    """The first index whose action is not legal in its row's unfinished game, or -1."""
+    for index in range(len(rows)):
+        row, action = rows[index], actions[index]
         found = False
         # With a constant length LLVM unrolls this loop instead of vectorising it.
         for slot in range(legal.shape[1]):
-            found |= legal[index, slot] == action
-        if action < 0 or not found:
+            found |= legal[row, slot] == action
+        if (action < 0 or not found) and legal_count[row]:
             return index
     return -1
 
 
 @jit
-def step_games(states: States, actions: Ints, payoffs: Floats, ended: NDArray[np.bool_]) -> None:
-    for index in range(len(states)):
-        state = states[index]
+def step_games(
+    states: States,
+    starts: States,
+    log: Log,
+    lengths: Ints,
+    rows: Ints,
+    actions: Ints,
+    autoreset: bool,
+    payoffs: Floats,
+    ended: Flags,
+    final_scores: Ints,
+) -> int:
+    """Play legal actions. Every log must have room for one more. Returns the longest of them."""
+    longest = 0
+    for index in range(len(rows)):
+        row = rows[index]
+        state = states[row]
+        if state.phase == GAME_OVER:
+            continue
         play(state, actions[index])
+        log[row, lengths[row]] = actions[index]
+        lengths[row] += 1
+        longest = max(longest, lengths[row])
         if state.phase == ROUND_OVER:
             next_round(state)
         elif state.phase == GAME_OVER:
             ended[index] = True
             for seat in range(state.players):
                 payoffs[index, seat] = payoff(state, seat)
-            start_next_game(state)
+                final_scores[row, seat] = state.scores[seat]
+            if autoreset:
+                start_game(state, derive(state.seed, NEXT_GAME_STREAM))
+                starts[row] = state
+                lengths[row] = 0
+    return longest
 
 
 @jit
-def survey_games(
-    states: States, observations: Floats, legal: Ints, legal_count: Ints, to_move: Ints
-) -> None:
-    for index in range(len(states)):
-        state = states[index]
-        legal_count[index] = size = legal_actions(state, legal[index])
-        padding = legal[index, size:]
+def survey_games(states: States, rows: Ints, legal: Ints, legal_count: Ints, to_move: Ints) -> None:
+    for row in rows:
+        legal_count[row] = size = legal_actions(states[row], legal[row])
+        padding = legal[row, size:]
         for slot in range(len(padding)):
             padding[slot] = -1
-        to_move[index] = state.to_move
-        observe(state, state.to_move, observations[index])
+        to_move[row] = states[row].to_move
+
+
+@jit
+def observe_games(states: States, rows: Ints, seats: Ints, out: Floats) -> None:
+    for index in range(len(rows)):
+        observe(states[rows[index]], seats[index], out[index])
+
+
+@jit
+def observe_in_place(states: States, rows: Ints, observations: Floats) -> None:
+    for row in rows:
+        observe(states[row], states[row].to_move, observations[row])
+
+
+@jit
+def global_states(states: States, rows: Ints, out: Floats) -> None:
+    for index in range(len(rows)):
+        observe_everything(states[rows[index]], out[index])
+
+
+@jit
+def movers_views(states: States, rows: Ints, views: States) -> None:
+    for index in range(len(rows)):
+        views[index] = states[rows[index]]
+        conceal(views[index], views[index].to_move)
+
+
+@jit
+def recall_games(
+    starts: States, log: Log, lengths: Ints, rows: Ints, seats: Ints, trail: States, out: Floats
+) -> None:
+    for index in range(len(rows)):
+        row = rows[index]
+        end = lengths[row]
+        moves = trace(starts[row], log[row, :end], trail)
+        recall(trail, log[row, end - moves : end], seats[index], out[index])
+
+
+@jit
+def trace_game(starts: States, log: Log, lengths: Ints, row: int, trail: States) -> int:
+    return trace(starts[row], log[row, : lengths[row]], trail)
+
+
+@jit
+def redeal_games(
+    states: States, starts: States, log: Log, lengths: Ints, seed: int, trail: States
+) -> None:
+    """Deal what each mover has not seen afresh. Each game then begins with its present round."""
+    for row in range(len(states)):
+        end = lengths[row]
+        lengths[row] = moves = trace(starts[row], log[row, :end], trail)
+        for move in range(moves):
+            log[row, move] = log[row, end - moves + move]
+        starts[row] = trail[0]
+        redeal_round(trail, moves, derive(seed, row), starts[row], states[row])
+
+
+@jit
+def mark_actions(legal: Ints, rows: Ints, masks: NDArray[np.int8]) -> None:
+    """Put ones in zeroed masks."""
+    for index in range(len(rows)):
+        for action in legal[rows[index]]:
+            if action < 0:
+                break
+            masks[index, action] = 1

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from red7_env.cards import RULE_TEXT
 from red7_env.game import Game
+from red7_env.notation.cards import RULE_TEXT
 from red7_env.render.faces import (
     HEIGHT,
     INK,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from red7_env.errors import Red7Error, quote
 from red7_env.game import Game
-from red7_env.rules import leader, matching
+from red7_env.notation.winning import leader, matching
 from red7_env.view import View
 
 _STEP_TEXT = {

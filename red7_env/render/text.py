@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from red7_env.cards import RULE_TEXT
 from red7_env.game import Game
+from red7_env.notation.cards import RULE_TEXT
 from red7_env.render.scene import Seat, scene_of
 from red7_env.view import View
 

@@ -4,11 +4,16 @@ import random
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from red7_agents import load
 from red7_agents.evaluation.arena import evaluate
-from red7_env import Game, Red7Error, Rules, action_to_text, text_to_action
+from red7_agents.players.expert import agent as expert
+from red7_agents.players.pimc.solver import WORKSPACE
+from red7_env import Batch, Game, Red7Error, Rules, action_to_text, text_to_action
+from tests.agents.test_solver import random_game, solved
+from tests.env.test_open_batch import advance
 from tests.games import crowded_position, every_setting, main_settings, moments, position
 from tests.reference import FOLD
 
@@ -32,6 +37,7 @@ def test_agents_play_legally(rules):
             assert action in view.legal_actions()
 
 
+@pytest.mark.slow
 @main_settings
 def test_expert_finishes_a_round(rules):
     game, expert = Game(rules, seed=2), load("expert", seed=0)
@@ -41,13 +47,50 @@ def test_expert_finishes_a_round(rules):
 
 
 @pytest.mark.parametrize("name", [*ANY_SETTING, "pimc:4", "expert"])
-def test_hidden_cards_change_no_move(name):
-    for seed in range(3):
-        game = Game(Rules(), seed)
-        twin = game.view(game.to_move).redeal(seed)
-        assert twin.position()["hands"] != game.position()["hands"]
-        moves = [load(name, seed=5).act(each.view(each.to_move)) for each in (game, twin)]
-        assert moves[0] == moves[1]
+def test_hidden_cards_change_no_move(name, monkeypatch):
+    """Deep in a round, in twins with the same moves and other hidden cards all along."""
+    monkeypatch.setattr(expert, "_deals_per_stage", lambda _: 3)  # so that each deal sways it
+    rules = Rules() if "pimc" in name else Rules(3, draw=True, actions=True)
+    batch = advance(Batch(rules, 8), 5)
+    twins = batch.copy().redeal(seed=1)
+    assert sum(len(batch.view(row).history) == 5 for row in range(8)) > 3
+    assert (twins.states() != batch.states()).any(1).all()
+    moves = [load(name, seed=5).act_batch(each).tolist() for each in (batch, twins)]
+    for games in (map(each.game, range(8)) for each in (batch, twins)):
+        moves.append(load(name, seed=5).act_many(game.view(game.to_move) for game in games))
+    assert moves == [moves[0]] * 4
+
+
+def known_hands(seed):
+    """Two-player basic with no deck, so that search can tell the other hand, and its solution."""
+    game = random_game(random.Random(seed), (4, 4))
+    return game.view(game.to_move), solved(np.zeros(1, WORKSPACE)[0], game)
+
+
+def test_experts_search_mends_the_networks_blunders():
+    network, searcher, mended = load("pretrained"), load("expert", seed=0), []
+    for view, wins in map(known_hands, range(400)):
+        if any(wins.values()) and not wins[network.act(view)]:
+            mended.append(wins[searcher.act(view)])
+    assert len(mended) >= 8
+    assert np.mean(mended) > 0.5
+
+
+def test_experts_deals_follow_what_the_moves_say(monkeypatch):
+    def says_r7(network, view, deals, most_moves):
+        assert view.history
+        return 20.0 * (deals["hands"][:, 1 - view.seat] >> 48 & 1)
+
+    def playout(network, batch, actions):
+        hands.extend(batch.game(row).position()["hands"] for row in range(0, batch.size, 5))
+        return np.zeros(batch.size)
+
+    game, hands = Game(seed=4), []
+    game.step(game.legal_actions()[0])
+    monkeypatch.setattr(expert, "log_likelihoods", says_r7)
+    monkeypatch.setattr(expert, "play_out", playout)
+    load("expert", seed=0).act(game.view(game.to_move))
+    assert hands and all("R7" in hand[1 - game.to_move] for hand in hands)
 
 
 def test_greedy_prefers_palette_then_canvas_then_both():

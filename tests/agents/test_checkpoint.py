@@ -1,34 +1,41 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import safetensors.torch
 import torch
 
-from red7_agents import checkpoint, load, pretrained, runs
-from red7_agents.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
-from red7_agents.network import MoveNetwork
+from red7_agents import load, runs
+from red7_agents.models import checkpoint, pretrained
+from red7_agents.models.building import checkpoint_of, model_in
+from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
+from red7_agents.models.network import MoveNetwork
 from red7_env import Game, Red7Error, Rules
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
+def stored(widths, **parts):
+    return replace(checkpoint_of(MoveNetwork(240, widths)), **parts)
+
+
 @pytest.fixture
 def file(tmp_path):
     path = tmp_path / "agent.safetensors"
-    save_checkpoint(path, Checkpoint(MoveNetwork([4, 3]), {"steps": 7}, {"x": torch.ones(())}))
+    save_checkpoint(path, stored([4, 3], about={"steps": 7}, extras={"x": torch.ones(())}))
     return path
 
 
 def test_a_checkpoint_round_trips(tmp_path):
-    saved = Checkpoint(MoveNetwork([5]), {"note": "é"}, {"moment": torch.arange(3)})
+    saved = stored([5], about={"note": "é"}, extras={"moment": torch.arange(3)})
     save_checkpoint(tmp_path / "a", saved)
     loaded = load_checkpoint(tmp_path / "a")
     assert loaded.about == saved.about
     assert loaded.extras["moment"].tolist() == [0, 1, 2]
-    assert all(map(torch.equal, loaded.network.parameters(), saved.network.parameters()))
+    assert all(map(torch.equal, model_in(loaded).parameters(), saved.weights.values()))
     assert [path.name for path in tmp_path.iterdir()] == ["a"]
 
 
@@ -66,11 +73,11 @@ def test_foreign_files_are_named_and_never_unpickled(tmp_path):
         load(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["format", "observation", "network"])
+@pytest.mark.parametrize("name", ["format", "observation", "information_state", "features"])
 def test_a_newer_version_asks_for_an_upgrade(file, monkeypatch, name):
     with monkeypatch.context() as patch:
         patch.setitem(checkpoint.VERSIONS, name, 9)
-        save_checkpoint(file, Checkpoint(MoveNetwork([2])))
+        save_checkpoint(file, stored([2]))
     with pytest.raises(Red7Error, match=f"{name} version 9.*upgrade"):
         load(file)
 
@@ -78,7 +85,7 @@ def test_a_newer_version_asks_for_an_upgrade(file, monkeypatch, name):
 def test_a_huge_file_is_refused_unread(file):
     with file.open("ab") as stream:
         stream.truncate(checkpoint.MAX_BYTES + 1)
-    with pytest.raises(Red7Error, match="larger than 1 GiB"):
+    with pytest.raises(Red7Error, match="larger than 8 GiB"):
         load(file)
 
 
@@ -95,3 +102,12 @@ def test_the_shipped_weights_are_small():
     files = list(pretrained.DUEL.parent.glob("*.safetensors"))
     assert sorted(files) == sorted(pretrained.FILES)
     assert sum(file.stat().st_size for file in files) < 10_000_000
+
+
+def test_an_unreadable_file_gives_the_real_cause(file, monkeypatch):
+    def denied(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "open", denied)  # file modes do not stop root
+    with pytest.raises(Red7Error, match=f"cannot read {file}: Permission denied"):
+        load(file)

@@ -6,17 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from red7_agents import load
-from red7_agents.kernels.choices import top_choices
-from red7_agents.kernels.equity import share_if_won
-from red7_agents.kernels.guesses import guess_deals
-from red7_agents.kernels.lifts import lifting_cards
-from red7_agents.kernels.replies import chances_of_no_reply
-from red7_agents.loading import load_network
-from red7_agents.playouts import play_out
-from red7_agents.scoring import move_features
-from red7_agents.search.belief import log_likelihoods
-from red7_env import Game, Rules, action_to_text
+from red7_agents import load, move_features
+from red7_agents.models.choices import top_choices
+from red7_agents.models.equity import share_if_won
+from red7_agents.models.features.lifts import lifting_cards
+from red7_agents.models.features.replies import chances_of_no_reply
+from red7_agents.players.expert.belief import log_likelihoods
+from red7_agents.players.expert.kernel import determinize
+from red7_agents.players.playouts import play_out
+from red7_env import Batch, Game, Rules, action_to_text
 from red7_env.engine.standing import standings
 from red7_env.engine.state import STATE, rival_standings
 from tests.games import crowded_position, every_setting, main_settings, moments, position
@@ -64,8 +62,7 @@ def test_features_are_finite_and_small(rules):
     )
     for source in (moments(rules), crowded):
         for game in source:
-            view, actions = game.view(game.to_move), np.array(game.legal_actions(), np.int64)
-            features = move_features(view._states[-1:], np.zeros_like(actions), actions)
+            features = move_features(game.view(game.to_move))
             assert (np.abs(features) < 16).all()
 
 
@@ -81,7 +78,7 @@ def test_top_choices_sorts_each_game(games, width):
 
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_match_shares_sum_to_one_and_rise_with_points(players):
-    state = Game(Rules(players, scoring=True), seed=0)._state
+    state = Game(Rules(players, scoring=True), seed=0)._states[0]
     table = [
         [share_if_won(state, seat, 1, points, 2) for seat in range(players)] for points in range(41)
     ]
@@ -94,8 +91,9 @@ def test_match_shares_sum_to_one_and_rise_with_points(players):
 def test_a_playout_gives_the_result_of_really_playing_on():
     agent, games = load("pretrained"), [Game(Rules(3, actions=True), seed) for seed in range(40)]
     movers, actions = [game.to_move for game in games], [game.legal_actions()[0] for game in games]
-    states = np.array([game._state for game in games], STATE)
-    shares = play_out(load_network("pretrained", [games[0].rules]), states, np.array(actions))
+    batch = Batch(games[0].rules, 40)
+    batch.restart(None, range(40))
+    shares = play_out(agent.model_for(games[0].rules), batch, np.array(actions))
     for game, action in zip(games, actions, strict=True):
         game.step(action)
         while not game.over:
@@ -111,8 +109,9 @@ def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
     for seed in range(20):
         game = Game(rules, seed)
         seat, action, values = game.to_move, game.legal_actions()[0], []
-        states, network = np.array([game._state], STATE), load_network("pretrained", [rules])
-        share = play_out(network, states, np.array([action]), horizon=2)[0]
+        batch = Batch(rules, 1)
+        batch.restart(None, [seed])
+        share = play_out(agent.model_for(rules), batch, np.array([action]), horizon=2)[0]
         game.step(action)
         while not game.over:
             action, chance = next(iter(agent.win_chances(game.view(game.to_move)).items()))
@@ -125,15 +124,16 @@ def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
 
 @main_settings
 def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
-    agent, network, ranks = load("pretrained"), load_network("pretrained", [rules]), []
+    agent, ranks = load("pretrained"), []
+    network = agent.model_for(rules)
     for seed in range(200):
         game = Game(rules, seed)
         for _ in range(5):
             if not game.over:
                 game.step(agent.act(game.view(game.to_move)))
         view, deals = game.view(game.to_move), np.empty(50, STATE)
-        guess_deals(view._state, seed, deals)
-        deals[0] = game._state
+        determinize(view._state, seed, deals)
+        deals[0] = game._states[0]
         true, *guesses = log_likelihoods(network, view, deals, most_moves=4)
         ranks.append(np.mean(np.sign(true - np.array(guesses))))
     # Without evidence the true hand's mean rank is 0.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from red7_agents import load
-from red7_agents.kernels.solver import WORKSPACE, count_wins
+from red7_agents.players.pimc.solver import WORKSPACE, count_wins
 from red7_env import Game, Red7Error, Rules
 from tests.reference import ALL_CARDS, FOLD, RULE_OF_COLOUR, Table
 
@@ -40,7 +40,7 @@ def random_game(rng, hand_sizes):
 def solved(workspace, game):
     actions = [action for action in game.legal_actions() if action != FOLD]
     wins = np.zeros(len(actions), np.float32)
-    count_wins(workspace, game._state, np.array(actions, np.int64), wins)
+    count_wins(workspace, game._states[0], np.array(actions, np.int64), wins)
     return dict(zip(actions, wins.astype(bool).tolist(), strict=True))
 
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import red7_env
 from red7_env import Red7Error, action_to_text, text_to_action
 
 
@@ -57,3 +58,14 @@ def test_any_text_is_a_move_or_a_clear_error(words):
 def test_only_actions_have_text(action):
     with pytest.raises(Red7Error, match="an action must be"):
         action_to_text(action)
+
+
+@pytest.mark.parametrize("card", ["7V", "7 v", "violet 7", " Purple7 ", "7 PURPLE", "\uff36\uff17"])
+def test_a_card_is_read_alike_everywhere(card):
+    assert red7_env.matching([card, "R1"], " Purple") == ["R1"]
+    assert red7_env.matching([card], "red") == ["V7"]
+    assert (
+        action_to_text(text_to_action(f"palette {card} canvas {card}")) == "palette V7, canvas V7"
+    )
+    text = red7_env.Record.from_game(red7_env.Game(seed=1)).to_json()
+    assert red7_env.Record.from_json(text.replace("V7", card)).to_json() == text

@@ -6,6 +6,7 @@ import pickle
 import random
 from functools import partial
 
+import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
@@ -328,3 +329,26 @@ def test_human_mode_prints_each_step(capsys):
 def test_render_without_a_mode_warns():
     with pytest.warns(UserWarning, match="render_mode"):
         assert started(Rules()).render() is None
+
+
+@pytest.mark.parametrize("flags", ["truncations", "terminations"])
+@pytest.mark.parametrize("everyone", [True, False])
+def test_an_episode_that_a_wrapper_cuts_short_ends_with_dead_steps(flags, everyone):
+    env = started(Rules(3))
+    cut = env.agents if everyone else [env.agent_selection]
+    getattr(env, flags).update(dict.fromkeys(cut, True))
+    with pytest.raises(Red7Error, match="episode is over"):
+        env.step(FOLD)
+    retired = []
+    for agent in env.agent_iter():
+        assert any(env.last()[2:4])
+        retired.append(agent)
+        env.step(None)
+    assert sorted(retired) == env.possible_agents
+
+
+def test_options_must_be_a_dictionary():
+    single, vector = gymnasium.make("red7/Red7-v0"), gymnasium.make_vec("red7/Red7-v0")
+    for env in (red7_env.env(), single, vector):
+        with pytest.raises(Red7Error, match="options must be a dictionary, not 5"):
+            env.reset(options=5)

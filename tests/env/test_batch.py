@@ -15,7 +15,7 @@ FULL = Rules.from_variant("full", 4)
 
 
 def game_in(batch, index):
-    return Game._from_states(batch.rules, batch._states[index : index + 1])
+    return batch.game(index)
 
 
 def future(batch, steps=60):
@@ -53,7 +53,7 @@ def test_a_batch_plays_as_single_games_do(rules):
 def test_the_fullest_list_of_actions_stays_inside_its_row():
     table = position("R1 R2 R3 R4 R5 R6 O7 | V2", "R7 | V1")
     game, memory = Game.from_position(Rules(), table), np.full(70, -7)
-    assert legal_actions(game._state, memory[:57]) == 57
+    assert legal_actions(game._states[0], memory[:57]) == 57
     assert memory.tolist() == game.legal_actions() + [-7] * 13
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import red7_env
 from red7_env import OBSERVATION_SLICES, Game, action_to_text, matching
-from red7_env.position import PHASE_NAMES
+from red7_env.notation.position import PHASE_NAMES
 from tests.reference import rank
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -71,3 +71,9 @@ def test_matching_groups():
     assert len(rows) == 7
     for rule, _, group in rows:
         assert matching(["R6", "B6", "R3", "O2", "V1"], rule) == group.split()
+
+
+def test_information_state_parts():
+    documented = {name: where.split("-") for name, where, _ in table("Part")}
+    parts = {name: slice(int(ends[0]), int(ends[-1]) + 1) for name, ends in documented.items()}
+    assert parts == red7_env.INFORMATION_STATE_SLICES

@@ -6,9 +6,10 @@ import sys
 import numba
 import pytest
 
+from red7_env import Red7Error
 from red7_env.engine.compiler import Compiler
 
-NOTICE = "red7: compiling the test code (first use only)...\n"
+NOTICE = "red7: compiling part of the test code (`red7 compile` does it all)...\n"
 
 
 def test_playing_loads_no_torch_agents_or_renderer():
@@ -20,7 +21,7 @@ def test_playing_loads_no_torch_agents_or_renderer():
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     )
     loaded = set(run.stdout.split())
-    assert "red7_env.aec" in loaded
+    assert "red7_env.game" in loaded
     assert not loaded & {"torch", "red7_agents", "red7_env.render", "PIL", "matplotlib", "pygame"}
 
 
@@ -51,3 +52,25 @@ def test_code_runs_without_a_place_for_the_cache(run_compiled, tmp_path, capsys)
     (tmp_path / "cache").write_text("a file is in the way")
     for _ in range(2):
         assert (run_compiled(1), capsys.readouterr().err) == (1, NOTICE)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda data: data[:40], lambda _: b"junk"])
+def test_a_damaged_cache_mends_itself(run_compiled, tmp_path, capsys, suffix, damage):
+    run_compiled(1)
+    for file in tmp_path.rglob(f"*.{suffix}"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert (run_compiled(1), run_compiled(1), capsys.readouterr().err) == (1, 1, 2 * NOTICE)
+
+
+def test_two_versions_of_numba_do_not_share_a_cache(run_compiled, monkeypatch, capsys):
+    for version in ("0.61.0", "0.99.0") * 2:
+        monkeypatch.setattr(numba, "__version__", version)
+        run_compiled(1)
+    assert capsys.readouterr().err == 2 * NOTICE
+
+
+def test_without_the_compiler_the_engine_says_why_not(run_compiled, monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    with pytest.raises(Red7Error, match="unset NUMBA_DISABLE_JIT"):
+        run_compiled(1)

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from red7_agents import Agent, load
-from red7_agents.agent import BatchAgent
-from red7_agents.evaluation.arena import MAX_GAMES, evaluate, play_deals
-from red7_agents.evaluation.tables import Side
+from red7_agents.evaluation.arena import MAX_GAMES, Match, Side, evaluate
+from red7_agents.players.base import ArrayAgent
 from red7_env import Batch, IllegalActionError, Red7Error, Rules
 
 FOLD = 2499
@@ -15,14 +14,14 @@ class Lowest(Agent):
         return view.legal_actions()[0]
 
 
-class Folder(BatchAgent):
-    def _choose(self, views):
-        return np.full(len(views), FOLD)
+class Folder(ArrayAgent):
+    def choose(self, decisions):
+        return np.full(len(decisions), FOLD)
 
 
 def play(rules, deals, seed=0, **options):
     sides = Side(load("greedy", 1), "greedy"), Side(load("random", 2), "random")
-    return play_deals(*sides, rules, deals, seed, **options)
+    return Match(*sides, rules, deals, seed).play(**options)
 
 
 def kept_games(rules, deals, seed=0):
@@ -32,14 +31,14 @@ def kept_games(rules, deals, seed=0):
 
 
 def first_hands(game):
-    return tuple(game._rounds[0].states()[0]["hands"].tolist())
+    return str(game.opening(0)["hands"])
 
 
 @pytest.mark.parametrize(
     ("variant", "players", "deals"),
     [("basic", 2, 1100), ("actions", 3, 40), ("advanced", 3, 15), ("full", 4, 12)],
 )
-def test_arrays_and_game_objects_play_the_same_games(variant, players, deals):
+def test_keeping_the_games_changes_none(variant, players, deals):
     rules = Rules.from_variant(variant, players)
     shares, _ = kept_games(rules, deals)
     assert len(set(shares)) > 1
@@ -71,7 +70,8 @@ def test_deals_depend_on_the_seed_alone_and_are_not_those_of_a_batch():
     assert len(set(many)) == 1100
     assert hands(10, 5) == many[:10]
     assert not set(hands(10, 6)) & set(many)
-    assert not set(map(tuple, Batch(Rules(), 2000, 5)._states["hands"].tolist())) & set(many)
+    batch = Batch(Rules(), 2000, 5)
+    assert not {first_hands(batch.game(row)) for row in range(2000)} & set(many)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
@@ -102,11 +102,11 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
     sizes = []
 
     class Spy(Folder):
-        def _choose(self, views):
-            sizes.append(len(views))
+        def choose(self, decisions):
+            sizes.append(len(views := decisions.views))
             assert not views["hands"][np.arange(len(views)), 1 - views["to_move"]].any()
             assert not views["seed"].any()
-            return super()._choose(views)
+            return super().choose(decisions)
 
     evaluate(Spy(), Folder(), Rules(), 40_000)
     assert 100 < max(sizes) <= 1024
@@ -115,9 +115,9 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
 @pytest.mark.parametrize("action", [-1, 0, 2549, 10**6])
 @pytest.mark.parametrize("other", [Folder(), Lowest()], ids=["arrays", "games"])
 def test_an_illegal_action_names_the_agent(action, other):
-    class Cheat(BatchAgent):
-        def _choose(self, views):
-            return np.full(len(views), action)
+    class Cheat(ArrayAgent):
+        def choose(self, decisions):
+            return np.full(len(decisions), action)
 
     for pair in [(Cheat(), other), (other, Cheat())]:
         with pytest.raises(Red7Error, match="agent Cheat chose an illegal action"):
@@ -139,7 +139,7 @@ def test_a_wrong_number_of_actions_names_the_agent(answer):
         def act_many(self, views):
             return answer
 
-    with pytest.raises(Red7Error, match="agent Sloppy must return 5 actions"):
+    with pytest.raises(Red7Error, match="agent Sloppy: its actions must be 5 integers"):
         evaluate(Sloppy(), Lowest(), Rules(), 10)
 
 
@@ -157,3 +157,11 @@ def test_an_agent_can_refuse_the_setting():
 def test_a_bad_game_count_is_refused(games):
     with pytest.raises(Red7Error, match="games must be a whole number"):
         evaluate(Lowest(), Lowest(), Rules(), games)
+
+
+def test_agents_may_be_named():
+    assert evaluate("greedy", "random", Rules(), 200) == evaluate("greedy", "random", Rules(), 200)
+    assert evaluate("greedy", "random", Rules(), 200).low > 0.7
+    for arguments in (("greedy", None, Rules()), ("greedy", "random", "basic")):
+        with pytest.raises(Red7Error, match=r"a name or a path|rules must be"):
+            evaluate(*arguments, 200)

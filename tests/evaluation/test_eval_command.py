@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from red7_agents import Agent
-from red7_agents.evaluation import common
+from red7_agents.cli import main
+from red7_agents.commands import common
 from red7_env.record import Record
 
 
@@ -59,7 +60,7 @@ def test_each_side_is_charged_its_own_time_but_not_its_first_move(red7, monkeypa
     clock = [0.0]
 
     class Timed(Agent):
-        def __init__(self, name, seed):
+        def __init__(self, name, seed, model):
             self.cost, self.start_up = float(name), 60
 
         def act(self, view):
@@ -123,3 +124,9 @@ def test_records_never_overwrite(red7):
 def test_bad_input_is_refused_and_leaves_nothing(red7, arguments, cause):
     assert cause in red7.refusal("eval", *arguments.split(), "--records", "games")
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(("opponent", "warns"), [("pretrained", True), ("greedy", False)])
+def test_records_of_games_that_all_come_twice_get_a_warning(tmp_path, capsys, opponent, warns):
+    assert main(["eval", "pretrained", opponent, "--games", "8", "--records", str(tmp_path)]) == 0
+    assert ("the same game twice" in capsys.readouterr().err) == warns

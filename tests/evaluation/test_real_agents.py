@@ -6,8 +6,9 @@ import pytest
 import torch
 
 from red7_agents import runs
-from red7_agents.checkpoint import Checkpoint, save_checkpoint
-from red7_agents.network import MoveNetwork
+from red7_agents.models.building import checkpoint_of
+from red7_agents.models.checkpoint import save_checkpoint
+from red7_agents.models.network import MoveNetwork
 
 
 @pytest.fixture
@@ -18,7 +19,9 @@ def run(red7):
     (folder / runs.CONFIG).write_text("{}")
     for steps, seed in [(100, 0), (200, 1), (300, 0)]:
         torch.manual_seed(seed)
-        save_checkpoint(runs.numbered_checkpoint(folder, steps), Checkpoint(MoveNetwork([8])))
+        save_checkpoint(
+            runs.numbered_checkpoint(folder, steps), checkpoint_of(MoveNetwork(240, [8]))
+        )
     return folder
 
 

@@ -6,31 +6,32 @@ import pytest
 from PIL import Image
 
 from red7_agents import load, runs
-from red7_agents.agent import BatchAgent
-from red7_agents.evaluation import common, pictures
+from red7_agents.commands import common
+from red7_agents.evaluation import pictures
 from red7_agents.evaluation.entrants import Entrant, entrants_from
 from red7_agents.evaluation.ratings import Rating
 from red7_agents.evaluation.result import Result
 from red7_agents.evaluation.tournament import Standing
+from red7_agents.players.base import ArrayAgent
 
 
-class Learner(BatchAgent):
+class Learner(ArrayAgent):
     """Plays like greedy in this percentage of its moves, and otherwise at random."""
 
     def __init__(self, percent, seed):
         super().__init__(seed)
         self.percent, self.styles = percent, (load("greedy", seed), load("random", seed))
 
-    def _choose(self, views):
-        skilled = self._random.random(len(views)) < self.percent / 100
-        return np.where(skilled, *(style._choose(views) for style in self.styles))
+    def choose(self, decisions):
+        skilled = self._random.random(len(decisions)) < self.percent / 100
+        return np.where(skilled, *(style.choose(decisions) for style in self.styles))
 
 
 @pytest.fixture
 def make_run(red7, monkeypatch):
     """Makes run folders whose checkpoints play as a `Learner` of their steps."""
 
-    def load_learner(source, seed):
+    def load_learner(source, seed, model):
         if source.endswith(".safetensors"):
             return Learner(int(Path(source).read_text()), seed)
         return load(source, seed)
@@ -117,7 +118,7 @@ def test_the_pictures_put_each_figure_in_its_place():
     (axes,) = pictures.heat_map(standings, 3, "").axes
     assert axes.images[0].get_array().tolist() == [[None, 45], [25, None]]
     assert [label.get_text() for label in axes.get_xticklabels()] == ["run@20", "run@10"]
-    (axes,) = pictures.strength_curve(standings, "").axes
+    (axes,) = pictures.strength_curve(standings, {"run": ["run"]}, "").axes
     assert axes.lines[0].get_xydata().tolist() == [[10, -40], [20, 40]]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from red7_agents import Agent
-from red7_agents.policy import PolicyAgent
+from red7_agents.players.policy import PolicyAgent
 
 FOLD = 2499
 

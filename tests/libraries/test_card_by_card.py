@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from red7_agents.policy import PolicyAgent
+from red7_agents.players.policy import PolicyAgent
 from red7_env import Game, IllegalActionError, Rules, text_to_action
-from red7_env.cards import card_id
-from red7_env.masks import SplitMove
+from red7_env.adapters.gymnasium.split_move import SplitMove
+from red7_env.notation.cards import card_id
 from red7_env.wrappers import CardByCard
 from tests.games import main_settings, moments, position
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from red7_env import Game, IllegalActionError, Rules, text_to_action
-from red7_env.cards import card_id, card_ids
-from red7_env.lazy_deal import LazyDeal
+from red7_env.adapters.openspiel.lazy_deal import LazyDeal
+from red7_env.notation.cards import card_id, card_ids
 from tests.games import every_setting, main_settings, odd_action, play_out
 
 
@@ -46,7 +46,7 @@ def test_it_plays_like_a_game_with_the_same_cards(rules):
         assert (table.over, table.to_move, table.payoffs) == (game.over, game.to_move, game.payoffs)
         assert table.options() == game.legal_actions()
         for seat in range(rules.players):
-            assert np.array_equal(table.view(seat).observation(), game.view(seat).observation())
+            assert table.view(seat) == game.view(seat)
 
 
 @main_settings
@@ -57,11 +57,11 @@ def test_a_resample_looks_the_same_from_the_seat_and_tells_nothing_more(rules):
             continue
         seat = moment % rules.players
         twin = replayed(rules, table.resample(seat, random.Random(moment)))
-        assert twin.memory(seat) == table.memory(seat)
+        assert twin.memory([seat]) == table.memory([seat])
         assert np.array_equal(twin.view(seat).observation(), table.view(seat).observation())
         assert twin.over or twin.options()
         assert twin.resample(seat, random.Random(0)) == table.resample(seat, random.Random(0))
-        changed += twin.memory(None) != table.memory(None)
+        changed += twin.memory(range(4)) != table.memory(range(4))
     assert changed
 
 

@@ -4,11 +4,13 @@ import pickle
 import numpy as np
 import pytest
 
-from red7_env import OBSERVATION_SIZE, Red7Error
+from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Red7Error
 
 pyspiel = pytest.importorskip("pyspiel", reason="needs open_spiel; .ci/libraries runs it")
 ismcts = importlib.import_module("open_spiel.python.algorithms.ismcts")
 mcts = importlib.import_module("open_spiel.python.algorithms.mcts")
+generate_playthrough = importlib.import_module("open_spiel.python.algorithms.generate_playthrough")
+make_observation = importlib.import_module("open_spiel.python.observation").make_observation
 importlib.import_module("red7_env.openspiel")
 
 
@@ -64,3 +66,48 @@ def test_ismcts_plays_a_whole_game(players, variant):
         state.apply_action(bot.step(state))
         past_chance(state, rng)
     assert max(state.returns()) == 1 and sum(state.returns()) == pytest.approx(0)
+
+
+def test_the_information_state_tensor_recalls_the_round():
+    game = pyspiel.load_game("python_red7(variant=full)")
+    state = dealt(game, rng := np.random.default_rng(1))
+    for _ in range(4):
+        state.apply_action(state.legal_actions()[0])
+        past_chance(state, rng)
+    assert game.information_state_tensor_size() == INFORMATION_STATE_SIZE
+    assert len(state.table.view(1).history) == 4
+    assert state.information_state_tensor(1) == state.table.view(1).information_state().tolist()
+
+
+@pytest.mark.parametrize("recall", [False, True])
+@pytest.mark.parametrize(
+    ("public", "private", "notices"),
+    [
+        (True, "NONE", "palette"),
+        (False, "SINGLE_PLAYER", "own"),
+        (True, "SINGLE_PLAYER", "own palette"),
+        (False, "ALL_PLAYERS", "own rival"),
+        (True, "ALL_PLAYERS", "own rival palette"),
+    ],
+)
+def test_each_observer_notices_its_own_kind_of_card(recall, public, private, notices):
+    game = pyspiel.load_game("python_red7")
+    kind = pyspiel.IIGObservationType(public, recall, getattr(pyspiel.PrivateInfoType, private))
+    observer = make_observation(game, kind)
+
+    def look(changed):
+        state = game.new_initial_state()
+        for card in range(16):
+            state.apply_action(20 if card == changed else card)
+        observer.set_from(state, 0)
+        return observer.tensor.tolist(), observer.string_from(state, 0)
+
+    for name, card in {"own": 0, "rival": 8, "palette": 15}.items():
+        differ = [now != usual for now, usual in zip(look(card), look(None), strict=True)]
+        assert differ == [name in notices] * 2
+
+
+def test_openspiels_playthrough_tool_works():
+    text = generate_playthrough.playthrough("python_red7", None, seed=0)
+    for part in ("InformationStateTensor(0)", "PublicObservationString()", "PrivateObservation"):
+        assert part in text

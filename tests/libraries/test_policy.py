@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from red7_agents import load
-from red7_agents.policy import PolicyAgent, import_agent
+from red7_agents.players.policy import PolicyAgent, import_agent
 from red7_env import Game, IllegalActionError, Red7Error, Rules
 from tests.libraries.players import first_legal
 
@@ -70,7 +70,7 @@ def test_an_illegal_answer_is_refused_even_if_the_policy_edits_its_mask(answer):
 
 BOTS = """
 import red7_agents
-from red7_agents.policy import PolicyAgent
+from red7_agents.players.policy import PolicyAgent
 
 def policy(observation, mask):
     return mask.argmax()

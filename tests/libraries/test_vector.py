@@ -1,11 +1,15 @@
+import os
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 
-from red7_agents.policy import PolicyAgent
+from red7_agents.players.policy import PolicyAgent
 from red7_env import OBSERVATION_SLICES, IllegalActionError, Red7Error
-from red7_env.vector import SingleSeatVectorEnv
+from red7_env.adapters.gymnasium.vector import SingleSeatVectorEnv
 from tests.games import main_settings
 from tests.libraries.players import FOLD, Stubborn, Watcher, any_legal, first_legal, quitter
 
@@ -21,7 +25,8 @@ def run(envs, steps, seed=0):
     for _ in range(steps):
         result = envs.step(any_legal(info["action_mask"], rng))
         yield result
-        _, _, ended, _, info = result
+        _, _, terminated, truncated, info = result
+        ended = terminated | truncated
         if envs.metadata["autoreset_mode"] == AutoresetMode.DISABLED and ended.any():
             _, info = envs.reset(options={"reset_mask": ended})
 
@@ -57,7 +62,7 @@ def test_every_row_shows_its_own_game(rules):
     for observations, rewards, ended, _, info in run(envs, 60):
         assert np.array_equal(envs.action_masks(), info["action_mask"])
         for row, seat in enumerate(info["seat"]):
-            game = envs._tables.games[row]
+            game = envs.batch.game(row)
             assert np.array_equal(observations[row], game.view(seat).observation())
             assert (rewards[row], ended[row]) == (game.payoffs[seat], game.over)
             legal = game.view(seat).legal_actions() or [FOLD]
@@ -107,7 +112,6 @@ def test_a_new_pool_takes_over_at_each_games_next_episode():
         for _ in range(60):
             envs.step(any_legal(envs.action_masks(), rng))
     assert old.views and new.views
-    assert not envs._tables.games
 
 
 def test_redeals_are_counted():
@@ -135,6 +139,7 @@ def test_an_illegal_action_forfeits_only_its_own_game():
         ([FOLD, 2550], Red7Error, "game 1: an action is from 0 to 2549, not 2550"),
         ([-1, FOLD], Red7Error, "game 0: .* not -1"),
         ([FOLD], Red7Error, "must be 2 integers"),
+        ([FOLD, [FOLD]], Red7Error, "must be 2 integers"),
         ([2499.0, 2499.0], Red7Error, "must be 2 integers"),
     ],
 )
@@ -177,8 +182,11 @@ def test_bad_arguments_are_named(arguments):
         make(**arguments)
 
 
-def test_gymnasiums_episode_statistics_work():
-    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(make())
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_gymnasiums_episode_statistics_work(mode):
+    if mode == "SameStep" and gymnasium.__version__ < "1.4":
+        pytest.skip("this Gymnasium's wrapper miscounts that mode, in its own environments too")
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(make(autoreset_mode=mode))
     wins = sum((rewards > 0).sum() for _, rewards, *_ in run(envs, 20))
     assert envs.return_queue.count(1) == wins > 0
 
@@ -192,3 +200,46 @@ def test_subprocesses_play_like_one_process():
         np.testing.assert_equal(list(run(apart, 15)), list(run(together, 15)))
     finally:
         apart.close()
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+def test_a_list_of_seeds_and_a_step_limit_work_as_in_gymnasiums_own(mode):
+    settings = {"variant": "advanced", "target": 9, "opponents": ["greedy", "random"]}
+    settings["max_episode_steps"] = 4
+    native = make(3, autoreset_mode=mode, **settings)
+    usual = make(3, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings)
+    endings = np.zeros(2)
+    for envs in (native, usual):
+        envs.reset(seed=[7, 8, 9])
+    for ours, theirs in zip(*(run(e, 40, [1, None, 3]) for e in (native, usual)), strict=True):
+        for info in (ours[-1], theirs[-1]):
+            info["final_obs"] = list(info.get("final_obs", []))
+        np.testing.assert_equal(ours, theirs)
+        endings += np.sum(ours[2:4], axis=1)
+    assert endings.all()
+    with pytest.raises(Red7Error, match="needs 3 entries"):
+        native.reset(seed=[1, 2])
+
+
+FORKED = """
+import gymnasium, torch, red7_env
+torch.set_num_threads(4)
+torch.ones(999, 999).exp().sum()
+envs = gymnasium.make_vec("red7/Red7-v0", 2, "async", {"context": "fork"}, opponents=%r)
+envs.reset_async(seed=1)
+_, infos = envs.reset_wait(timeout=60)
+for _ in range(3):
+    envs.step_async(infos["action_mask"].argmax(1))
+    infos = envs.step_wait(timeout=60)[-1]
+envs.close()
+assert torch.get_num_threads() == 4
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.parametrize("opponent", ["pretrained", "expert"])
+def test_forked_subprocesses_survive_torchs_threads(opponent):
+    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    command = ["timeout", "-s", "KILL", "120", sys.executable, "-c", FORKED % opponent]
+    subprocess.run(command, env=environment, check=True)

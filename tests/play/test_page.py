@@ -11,6 +11,8 @@ from tests.play.doubles import Scripted, table_at
 from tests.play.visitor import PHONE, Visitor
 from tests.reference import FOLD
 
+pytestmark = pytest.mark.slow
+
 RECORD = Path(__file__).parents[1] / "fixtures" / "record_v1_basic.json"
 
 

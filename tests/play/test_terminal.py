@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from red7_agents.cli import main
-from red7_agents.play import command, review_command
+from red7_agents.commands import play as command
+from red7_agents.commands import review as review_command
 from red7_agents.play.terminal.typed import read_move
 from red7_env import Game, Red7Error, Rules, action_to_text, text_to_action
 from red7_env.record import Record

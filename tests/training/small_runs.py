@@ -10,29 +10,19 @@ from pathlib import Path
 import torch
 
 from red7_agents import runs
-from red7_agents.checkpoint import load_checkpoint
 from red7_agents.cli import main
+from red7_agents.models.checkpoint import load_checkpoint
 
 TRAIN_PY = str(Path(__file__).parents[2] / "train.py")
-SMALL = [
-    "--games",
-    "32",
-    "--widths",
-    "16",
-    "--eval-games",
-    "16",
-    "--minibatches",
-    "2",
-    "--epochs",
-    "1",
-]
-STEPS_PER_UPDATE = 64  # with the default two workers
+SMALL = "--games 32 --eval-games 16 --minibatches 2 --epochs 1".split()  # noqa: SIM905
+SMALL_NETWORK = [*SMALL, "--widths", "16"]
+STEPS_PER_UPDATE = 64  # with two workers
 ENDLESS = ["--steps", "100000000", "--checkpoint-seconds", "0"]
 PATIENCE = 300
 
 
 def train(out, *flags):
-    return main(["train", "--out", str(out), *SMALL, *map(str, flags)])
+    return main(["train", "--out", str(out), "--threads", "2", *SMALL_NETWORK, *map(str, flags)])
 
 
 def resume(out, *flags):
@@ -53,7 +43,7 @@ def running(*arguments):
 
 
 def trainer_process(out, *flags):
-    return running(TRAIN_PY, "--out", out, *SMALL, *flags)
+    return running(TRAIN_PY, "--out", out, "--threads", 2, *SMALL_NETWORK, *flags)
 
 
 def output_of(process):
@@ -89,7 +79,7 @@ def same_tensors(first, second):
 def assert_same_run(first, second):
     """The same weights, optimiser moments, games in progress and curve."""
     ours, theirs = newest(first), newest(second)
-    assert same_tensors(ours.network.state_dict(), theirs.network.state_dict())
+    assert same_tensors(ours.weights, theirs.weights)
     assert same_tensors(ours.extras, theirs.extras)
     assert curve(first) == curve(second)
 

@@ -1,38 +1,77 @@
+import numpy as np
+import pytest
 import torch
 
-from red7_agents.kernels.features import FEATURES
-from red7_agents.network import MoveNetwork
-from red7_agents.training.loss import ppo_losses
-from red7_agents.training.worker import Experience
+from red7_agents import PPO, VinePPO
+from red7_agents.algorithms.ppo import lambda_returns
+from red7_agents.algorithms.recipe import Recipe
+from red7_agents.models.inputs import MoveTable
+
+LOG_2 = torch.tensor(2.0).log()
 
 
-def losses_and_gradient(shares, judged=(True, True, False), old=(0.0, 0.0, 0.0), stake=1.0):
-    """The gradient is the policy loss's, for each move's preference. All preferences are 0."""
-    network = MoveNetwork([3])
-    with torch.no_grad():
-        for parameter in network.parameters():
-            parameter.zero_()
-        network.hidden[0].weight[:, :3] = torch.eye(3)
-    features = torch.eye(3, FEATURES)
-    rows = (features, *map(torch.tensor, (judged, old, shares, [stake])))
-    losses = ppo_losses(network, Experience(*(row[None] for row in rows)), entropy_bonus=0.05)
-    return losses, torch.autograd.grad(losses.policy, network.head.weight)[0][0].tolist()
+def losses_and_gradient(algorithm, columns, part="policy_loss", **recipe):
+    """For positions with two moves and an empty cell. The gradient is for each cell's logit."""
+    model = torch.nn.Linear(3, 2, bias=False)
+    torch.nn.init.zeros_(model.weight)
+    rows = len(columns["old_logits"])
+    moves = MoveTable(torch.tensor([[0, 1, -1]] * rows), {"features": torch.eye(3)})
+    batch = {"moves": moves} | {name: torch.tensor(rows) for name, rows in columns.items()}
+    losses = algorithm(model, Recipe(**recipe)).loss(batch)
+    return losses, torch.autograd.grad(losses[part], model.weight)[0][0].tolist()
+
+
+def vine(returns, old=(0.0, 0.0), stake=1.0):
+    columns = {"old_logits": [[*old, -np.inf]], "returns": [returns], "stakes": [[stake]]}
+    return losses_and_gradient(VinePPO, columns)
 
 
 def test_the_better_move_is_pushed_up_and_padding_is_ignored():
-    losses, gradient = losses_and_gradient([1.0, 0.0, 1.0])
+    losses, gradient = vine([1.0, 0.0, 1.0])
     assert gradient == [-0.25, 0.25, 0.0]
-    assert torch.isclose(losses.entropy, torch.tensor(2.0).log())
-    assert torch.isclose(losses.value, torch.tensor(2.0).log())
+    assert torch.isclose(losses["entropy"], LOG_2)
+    assert torch.isclose(losses["value_loss"], LOG_2)
 
 
 def test_the_luck_of_the_deal_cancels():
-    assert losses_and_gradient([1.0, 1.0, 0.0])[1] == [0.0, 0.0, 0.0]
+    assert vine([1.0, 1.0, 0.0])[1] == [0.0, 0.0, 0.0]
 
 
 def test_results_are_measured_against_the_stake():
-    assert losses_and_gradient([0.75, 0.25, 0.0], stake=0.5)[1] == [-0.25, 0.25, 0.0]
+    assert vine([0.75, 0.25, 0.0], stake=0.5)[1] == [-0.25, 0.25, 0.0]
+
+
+@pytest.mark.parametrize("stake", [0.3, 0.1, 0.0])
+def test_a_small_stake_counts_as_three_tenths(stake):
+    assert vine([0.65, 0.35, 0.0], stake=stake)[1] == pytest.approx([-0.25, 0.25, 0.0])
 
 
 def test_a_policy_that_has_moved_far_enough_is_clipped():
-    assert losses_and_gradient([1.0, 0.0, 0.0], old=(-2.0, 0.0, 0.0))[1] == [0.0, 0.0, 0.0]
+    assert vine([1.0, 0.0, 0.0], old=(-2.0, 0.0))[1] == [0.0, 0.0, 0.0]
+
+
+def ppo(advantages, old=((0.0, 0.0), (0.0, 0.0)), **more):
+    logits = [[*row, -1e4] for row in old]
+    columns = {"old_logits": logits, "returns": [1.0, 0.0], "advantages": advantages}
+    return losses_and_gradient(PPO, columns, **more)
+
+
+def test_ppo_follows_the_advantage_until_it_is_clipped():
+    # The first position's move was better than the second's, and has already become likelier.
+    assert ppo([1.0, -1.0], old=((-0.1, 0.0), (0.0, 0.0)))[1][0] < 0
+    assert ppo([1.0, -1.0], old=((-2.0, 0.0), (0.0, 0.0)))[1] == pytest.approx([0.25, -0.25, 0])
+
+
+def test_ppos_kl_term_pulls_towards_the_policy_that_played():
+    old = ((1.0, 0.0), (1.0, 0.0))
+    assert ppo([0.0, 0.0], old, part="loss", kl=0.0)[1] == pytest.approx([0, 0, 0], abs=1e-6)
+    assert ppo([0.0, 0.0], old, part="loss", kl=2.0)[1] == pytest.approx([-0.5, 0.5, 0])
+
+
+def test_returns_follow_each_seats_own_turns_and_stop_at_a_games_end():
+    # Seats 0, 1, 0 and 1 move, seat 0 wins, and then seat 0 opens the next game.
+    movers, ended = np.array([[0, 1, 0, 1, 0]]).T, np.array([[0, 0, 0, 1, 0]], bool).T
+    shares = np.tile([1.0, 0.0], (5, 1, 1))
+    move_values, state_values = np.full((5, 1), 0.3), np.full((5, 1), 0.5)
+    returns = lambda_returns(move_values, state_values, movers, ended, shares)
+    assert returns.ravel().tolist() == pytest.approx([0.9, 0.1, 1, 0, 0.3])

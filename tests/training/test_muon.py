@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from red7_agents.training import muon
+from red7_agents.algorithms import muon
 
 
 def steps_taken(optimiser_class, shape):
@@ -16,6 +16,7 @@ def steps_taken(optimiser_class, shape):
     return matrix.detach() - start
 
 
+@pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="this torch has no Muon")
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
 def test_muon_agrees_with_torchs_own(shape, dtype, monkeypatch):

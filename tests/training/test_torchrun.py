@@ -4,13 +4,17 @@ import os
 import signal
 import socket
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from red7_agents.cli import main
 from tests.training.small_runs import (
     ENDLESS,
     SMALL,
+    SMALL_NETWORK,
     TRAIN_PY,
     assert_same_run,
     contents,
@@ -22,18 +26,24 @@ from tests.training.small_runs import (
     wait_for_steps,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the ranks in /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="finds the ranks in /proc"),
+]
 
 
 @pytest.fixture
 def torchrun(monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"--master-addr 127.0.0.1 --master-port {probe.getsockname()[1]}"
+        port = probe.getsockname()[1]
 
-    def launch(launcher_flags, out, *flags):
+    def launch(launcher_flags, out, *flags, network=SMALL_NETWORK):
+        address = f"--master-addr 127.0.0.1 --master-port {port}"
+        if "c10d" in launcher_flags:
+            address = f"--rdzv-endpoint 127.0.0.1:{port} --local-addr 127.0.0.1"
         launcher = f"-m torch.distributed.run {address} {launcher_flags}".split()
-        return running(*launcher, TRAIN_PY, "--out", out, "--threads", 1, *SMALL, *flags)
+        return running(*launcher, TRAIN_PY, "--out", out, "--threads", 1, *network, *flags)
 
     return launch
 
@@ -75,7 +85,7 @@ def test_a_killed_rank_restarts_and_a_signalled_rank_stops_all(torchrun, tmp_pat
     assert job.returncode == 0, output
     assert "Resuming 2-player basic from" in output
     assert f"Saved at {saved_steps(out):,} steps" in output
-    assert resume(out, "--threads", 2, "--steps", saved_steps(out) + 1) == 0
+    assert resume(out, "--steps", saved_steps(out) + 1) == 0
     assert_equals_two_threads(out)
 
 
@@ -99,3 +109,46 @@ def test_a_restart_does_not_take_over_another_jobs_run(torchrun, tmp_path):
         output = output_of(job)
     assert output.count("already holds a run") == 2
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("backend", ["static", "c10d"])
+def test_two_nodes_restart_after_either_loses_its_rank(torchrun, tmp_path, backend):
+    out = tmp_path / "run"
+    flags = f"--nnodes 2 --max-restarts 3 --rdzv-backend {backend} --rdzv-id job --node-rank"
+    with (
+        torchrun(f"{flags} 0", out, *ENDLESS) as first,
+        torchrun(f"{flags} 1", out, *ENDLESS) as second,
+    ):
+        wait_for_steps(first, out, 128)
+        for node, other in ((second, first), (first, second)):
+            # Under c10d the other node then restarts its stopped rank without counting that.
+            survivor = ranks_of(other)[0]
+            os.kill(survivor, signal.SIGSTOP if backend == "c10d" else 0)
+            os.kill(ranks_of(node)[0], signal.SIGKILL)
+            time.sleep(2)
+            with suppress(ProcessLookupError):
+                os.kill(survivor, signal.SIGCONT)
+            wait_for_steps(first, out, saved_steps(out) + 256)
+        os.kill(ranks_of(second)[0], signal.SIGINT)
+        outputs = output_of(first) + output_of(second)
+    assert (first.returncode, second.returncode) == (0, 0), outputs
+    assert outputs.count("Resuming 2-player basic from") == 2
+
+
+def test_a_new_job_under_an_old_jobs_id_does_not_take_over_its_run(torchrun, tmp_path):
+    flags = "--rdzv-backend c10d --rdzv-id job"
+    with torchrun(flags, tmp_path, "--steps", 64) as job:
+        assert "Trained 64 steps" in output_of(job)
+    before = contents(tmp_path)
+    with torchrun(flags, tmp_path, "--steps", 128) as job:
+        assert "already holds a run" in output_of(job)
+    assert contents(tmp_path) == before
+
+
+def test_a_users_model_and_algorithm_scale_out(torchrun, tmp_path):
+    module = "tests.training.research"
+    code = "--model", f"{module}:Historian", "--algorithm", f"{module}:Reinforce", "--steps", "256"
+    with torchrun("--nproc-per-node 2", tmp_path / "ranks", *code, network=SMALL) as job:
+        assert "Trained 256 steps" in output_of(job)
+    assert main(["train", "--out", str(tmp_path / "threads"), "--threads", "2", *SMALL, *code]) == 0
+    assert_same_run(tmp_path / "ranks", tmp_path / "threads")

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from red7_agents import load, pretrained, runs
-from red7_agents.checkpoint import load_checkpoint
+from red7_agents import load, runs
 from red7_agents.cli import main
 from red7_agents.evaluation.arena import evaluate
-from red7_agents.training.folder import kept_steps
-from red7_agents.training.options import Options
+from red7_agents.models import pretrained
+from red7_agents.models.checkpoint import load_checkpoint
+from red7_agents.runner.folder import kept_steps
+from red7_agents.runner.options import Options
 from red7_env import Rules
 from tests.training.small_runs import (
     assert_same_run,
@@ -28,6 +29,8 @@ from tests.training.small_runs import (
     saved_steps,
     train,
 )
+
+pytestmark = pytest.mark.usefixtures("no_pictures")
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "run_v1"
 
@@ -44,8 +47,10 @@ def run(finished, tmp_path):
     return Path(shutil.copytree(finished, tmp_path / "run"))
 
 
+@pytest.mark.slow
 def test_training_learns_to_beat_greedy(tmp_path):
     flags = ["--steps", "60000", "--games", "512", "--eval-games", "2", "--out", str(tmp_path)]
+    flags += ["--threads", "2"]
     assert main(["train", *flags]) == 0
     untrained = load(runs.numbered_checkpoint(tmp_path, 0))
     assert evaluate(untrained, load("greedy", 1), Rules(), 4000).high < 0.5
@@ -54,7 +59,7 @@ def test_training_learns_to_beat_greedy(tmp_path):
 
 def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
     config = json.loads((finished / runs.CONFIG).read_text())
-    assert (config["version"], config["steps"], config["variant"]) == (1, 512, ["basic"])
+    assert (config["version"], config["steps"], config["variant"]) == (2, 512, ["basic"])
     assert [row["steps"] for row in curve(finished)] == ["256", "512"]
     assert Image.open(finished / runs.CURVE).format == "PNG"
     assert load_checkpoint(finished / runs.LATEST).about["steps"] == 512
@@ -123,7 +128,7 @@ def test_a_config_saved_by_a_windows_editor_still_resumes(run):
     ("old", "new", "message"),
     [
         ('"seed": 0', '"seed": 5', "was changed"),
-        ('"version": 1', '"version": 2', "version 2"),
+        ('"version": 2', '"version": 3', "version 3"),
         ('"threads"', '"thread"', "'threads' is missing"),
         ("{", "[", "cannot use"),
     ],
@@ -209,13 +214,13 @@ def test_init_starts_from_the_weights_for_the_setting(tmp_path, setting, source)
     flags = f"--init pretrained {setting} --steps 1 --games 8 --eval-games 2"
     assert main(["train", "--out", str(tmp_path), *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
-    assert same_tensors(first.network.state_dict(), load_checkpoint(source).network.state_dict())
+    assert same_tensors(first.weights, load_checkpoint(source).weights)
 
 
 def test_init_carries_a_run_to_another_setting(finished, tmp_path):
     assert train(tmp_path, "--init", finished, "--variant", "full", "--steps", 1) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
-    assert same_tensors(first.network.state_dict(), newest(finished).network.state_dict())
+    assert same_tensors(first.weights, newest(finished).weights)
 
 
 def test_a_run_resumes_with_other_threads(run):
@@ -228,7 +233,7 @@ def test_a_non_finite_loss_stops_before_it_is_saved(tmp_path, capsys):
     assert train(tmp_path, "--learning-rate", 1e30, "--checkpoint-seconds", 0) == 2
     assert "not finite" in capsys.readouterr().err
     assert saved_steps(tmp_path) == 0
-    assert load_checkpoint(tmp_path / runs.LATEST).network.is_finite()
+    assert all(w.isfinite().all() for w in load_checkpoint(tmp_path / runs.LATEST).weights.values())
 
 
 @given(st.lists(st.integers(1, 10**6), min_size=1, max_size=300))
@@ -265,3 +270,45 @@ def test_a_version_1_run_opens_and_resumes(tmp_path):
     assert resume(run, "--steps", saved_steps(run) + 1) == 0
     assert saved_steps(run) > saved_steps(FIXTURE)
     assert curve(run)[:-1] == before
+
+
+def test_only_our_own_files_are_ever_deleted(tmp_path):
+    names = ".stash/.notes.partial", ".notes.partial", ".red7-notes.partial"
+    later = "checkpoints/step-70.safetensors", "checkpoints/step-000000000512.damaged"
+    mine = [tmp_path / name for name in names + later]
+    for files, flags in ((mine[:3], ["--steps", 512]), (mine[3:], ["--resume", "--steps", 1500])):
+        for file in files:
+            file.parent.mkdir(exist_ok=True)
+            file.write_text("precious")
+        if "--resume" in flags:
+            runs.numbered_checkpoint(tmp_path, 512).write_text("damaged")
+        assert train(tmp_path, "--checkpoint-seconds", 0, "--eval-games", 16, *flags) == 0
+    assert [file.read_text() for file in mine] == ["precious"] * 5
+
+
+@pytest.mark.parametrize("name", [".lock", ".launch"])
+def test_a_hidden_file_under_one_of_our_names_is_not_written_on(tmp_path, name):
+    (tmp_path / name).write_text("precious")
+    assert train(tmp_path) == 2
+    assert contents(tmp_path) == {tmp_path / name: b"precious"}
+
+
+def test_a_run_without_its_checkpoints_is_not_begun_again(run, capsys, caplog):
+    shutil.rmtree(run / runs.CHECKPOINTS)
+    before = contents(run)
+    assert resume(run) == 2
+    assert "is missing or empty" in capsys.readouterr().err
+    assert contents(run) == before
+    for name in (runs.METRICS, runs.CURVE):
+        (run / name).unlink()
+    assert resume(run, "--steps", 64) == 0
+    assert "starts from step 0" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_checkpoint_over_a_gigabyte_can_be_read_again(tmp_path):
+    flags = "--games 1 --threads 1 --eval-games 1 --epochs 1 --minibatches 1 --minutes 1e-9"
+    assert main(["train", "--out", str(tmp_path), *flags.split(), "--widths", *["4096"] * 9]) == 0
+    assert runs.numbered_checkpoint(tmp_path, 0).stat().st_size > 1 << 30
+    assert main(["eval", str(tmp_path), "greedy", "--games", "2"]) == 0
+    shutil.rmtree(tmp_path)

@@ -1,18 +1,21 @@
 """Duplicate matches: one agent at a table of another, with each deal played from every seat."""
 
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from red7_agents.agent import Agent, BatchAgent
+from red7_agents import interrupts
+from red7_agents.agent import Agent
 from red7_agents.evaluation.result import Result, Shares
-from red7_agents.evaluation.tables import GameTables, Side, StateTables, Tables
-from red7_env import Game, Rules
-from red7_env.engine.chance import derive
-from red7_env.engine.state import Floats, Ints, States
-from red7_env.engine.stepping import start_games
-from red7_env.errors import checked_seed, whole_number
-from red7_env.rules import blank_states
+from red7_agents.registry import load
+from red7_env import Batch, Game, Rules
+from red7_env.engine import Flags, Floats, Ints, derive, derived_seeds
+from red7_env.errors import checked_seed, whole_number, within
+from red7_env.files import PathLike
+from red7_env.indices import integers
+from red7_env.rules import SHARE_PARTS, checked_rules, win_shares
 
 MAX_GAMES = 10_000_000
 
@@ -21,93 +24,135 @@ _EVALUATION_STREAM = -7
 _DEALS_PER_BLOCK = 1024
 # About an eighth of the games run at once, so that a slow agent shows steady progress.
 _WAVES = 8
-_MIN_TABLES, _MAX_TABLES = 32, 1024
-# Every win share (1, 1/2, 1/3 or 1/4) is a whole number of twelfths, so sums of them are exact.
-_PARTS = 12
+_MIN_ROWS, _MAX_ROWS = 32, 1024
 
 
-def evaluate(agent: Agent, opponent: Agent, rules: Rules, games: int, seed: int = 0) -> Result:
+@dataclass
+class Side:
+    """An agent, the name that messages give it, and the time that it has taken."""
+
+    agent: Agent
+    name: str
+    moves: int = 0
+    seconds: float = 0.0
+
+    @property
+    def seconds_per_move(self) -> float | None:
+        return self.seconds / self.moves if self.moves else None
+
+    def move(self, batch: Batch, rows: Ints) -> tuple[Floats, Flags]:
+        """Let the agent choose in these rows, from its views alone, and play that."""
+        games, start = batch.copy(rows).conceal(), time.perf_counter()
+        with within(f"agent {self.name}"):
+            actions = integers(self.agent.act_batch(games), len(rows), "its actions")
+        self.seconds += time.perf_counter() - start
+        self.moves += len(rows)
+        with within(f"agent {self.name} chose an illegal action"):
+            return batch.step(actions, rows)
+
+
+def evaluate(
+    agent: Agent | PathLike, opponent: Agent | PathLike, rules: Rules, games: int, seed: int = 0
+) -> Result:
     """The share that `agent` wins when `opponent` holds all the other seats.
 
-    `games` is rounded up to whole deals. The deals depend on `seed` alone.
+    Either may be a name for `load`. `games` is rounded up to whole deals, which depend on `seed`
+    alone.
     """
-    side, rival = (Side(player, type(player).__name__) for player in (agent, opponent))
-    shares = play_deals(side, rival, rules, deals_for(games, rules), seed)
-    return Result.from_deals(shares, rules.players)
+    deals = deals_for(games, rules)
+    side, rival = (
+        Side(player, type(player).__name__)
+        if isinstance(player, Agent)
+        else Side(load(player, seed_of_side(seed, index)), str(player))
+        for index, player in enumerate((agent, opponent))
+    )
+    return Result.from_deals(Match(side, rival, rules, deals, seed).play(), rules.players)
+
+
+def seed_of_side(seed: int, index: int) -> int:
+    return derive(checked_seed(seed), index)
 
 
 def deals_for(games: int, rules: Rules) -> int:
     """The fewest deals that make this many games."""
-    return -(-whole_number(games, "games", 1, MAX_GAMES) // rules.players)
+    return -(-whole_number(games, "games", 1, MAX_GAMES) // checked_rules(rules).players)
 
 
-def play_deals(
-    side: Side,
-    rival: Side,
-    rules: Rules,
-    deals: int,
-    seed: int,
-    advance: Callable[[int], None] | None = None,
-    keep: Callable[[int, Game], None] | None = None,
-) -> Shares:
-    """The mean win share of `side` in each deal.
+class Match:
+    """Game number `deal * players + seat` has `side` in that seat."""
 
-    Game number `deal * players + seat` has `side` in that seat. `advance` is told how many games
-    have just ended, and `keep` gets each one's number and the game itself.
-    """
-    side.agent.check_rules(rules)
-    rival.agent.check_rules(rules)
-    players, games = rules.players, deals * rules.players
-    size = min(max(games // _WAVES, _MIN_TABLES), _MAX_TABLES)
-    tables: Tables
-    if not keep and isinstance(side.agent, BatchAgent) and isinstance(rival.agent, BatchAgent):
-        tables = StateTables(rules, size)
-    else:
-        tables = GameTables(rules, keep)
+    def __init__(self, side: Side, rival: Side, rules: Rules, deals: int, seed: int) -> None:
+        side.agent.check_rules(rules)
+        rival.agent.check_rules(rules)
+        self._sides = side, rival
+        self._rules = rules
+        self._dealer = _Dealer(rules.players, deals * rules.players, seed)
+        self._parts_won = np.zeros(deals, np.int64)
+        self._games_ended = np.zeros(deals, np.int8)
 
-    dealer = _Dealer(rules, games, seed)
-    parts_won = np.zeros(deals, np.int64)
-    numbers = np.empty(0, np.int64)  # of the games in progress
-    while len(numbers) or dealer.dealt < games:
-        first = dealer.dealt
-        tables.add(dealer.deal(size - len(numbers)))
-        numbers = np.append(numbers, np.arange(first, dealer.dealt))
+    @property
+    def shares(self) -> Shares:
+        """The mean win share of `side` in each deal, up to the first that is not finished.
 
-        sides_turn = tables.to_move() == numbers % players
-        for mover, turn in ((side, sides_turn), (rival, ~sides_turn)):
-            if turn.any():
-                tables.move(mover, np.flatnonzero(turn))
+        Later ones are left out even if they are, since short games are no fair sample.
+        """
+        players = self._rules.players
+        finished = np.append(self._games_ended == players, False).argmin()
+        return self._parts_won[:finished] / (SHARE_PARTS * players)
 
-        ended, payoffs = tables.finish_step(numbers)
-        deal, seat = np.divmod(numbers[ended], players)
-        np.add.at(parts_won, deal, _parts(payoffs[np.arange(len(seat)), seat], players))
-        numbers = numbers[~ended]
-        if advance:
-            advance(len(deal))
-    return parts_won / (_PARTS * players)
+    def play(
+        self,
+        advance: Callable[[int], None] | None = None,
+        keep: Callable[[int, Game], None] | None = None,
+    ) -> Shares:
+        """`advance` is told how many games have just ended. `keep` gets each, with its number."""
+        players, dealer = self._rules.players, self._dealer
+        size = min(max(dealer.games // _WAVES, _MIN_ROWS), _MAX_ROWS)
+        batch = Batch(self._rules, size, autoreset=False)
+        numbers = np.zeros(size, np.int64)  # of each row's game
+        free, busy = np.arange(size), np.empty(0, np.int64)  # busy rows go oldest first
+        while len(busy) or dealer.dealt < dealer.games:
+            interrupts.check()
+            first, seeds = dealer.dealt, dealer.deal(len(free))
+            fresh, free = np.split(free, [len(seeds)])
+            batch.restart(fresh, seeds)
+            numbers[fresh], busy = np.arange(first, dealer.dealt), np.append(busy, fresh)
 
+            sides_turn = batch.to_move[busy] == numbers[busy] % players
+            for mover, rows in zip(self._sides, (busy[sides_turn], busy[~sides_turn]), strict=True):
+                if len(rows):
+                    payoffs, ended = mover.move(batch, rows)
+                    for row in rows[ended].tolist() if keep else ():
+                        keep(int(numbers[row]), batch.game(row))  # type: ignore[misc]
+                    self._score(numbers[rows[ended]], payoffs[ended])
 
-def _parts(payoffs: Floats, players: int) -> Ints:
-    shares = (payoffs * (players - 1) + 1) / players
-    return np.rint(shares * _PARTS).astype(np.int64)
+            over = batch.legal_count[busy] == 0
+            free, busy = np.append(free, busy[over]), busy[~over]
+            if advance:
+                advance(int(over.sum()))
+        return self.shares
+
+    def _score(self, numbers: Ints, payoffs: Floats) -> None:
+        deals, seats = np.divmod(numbers, self._rules.players)
+        shares = win_shares(payoffs[np.arange(len(seats)), seats], self._rules.players)
+        np.add.at(self._parts_won, deals, np.rint(shares * SHARE_PARTS).astype(np.int64))
+        np.add.at(self._games_ended, deals, 1)
 
 
 class _Dealer:
-    """Hands out `games` starting states in order, each deal once for every seat."""
+    """Hands out the seeds of `games` games in order, each deal once for every seat."""
 
-    def __init__(self, rules: Rules, games: int, seed: int) -> None:
+    def __init__(self, players: int, games: int, seed: int) -> None:
+        self.games = games
         self.dealt = 0
-        self._rules = rules
-        self._games = games
+        self._players = players
         self._stream = derive(checked_seed(seed), _EVALUATION_STREAM)
-        self._ready = blank_states(rules, 0)
+        self._ready = np.empty(0, np.int64)
 
-    def deal(self, most: int) -> States:
+    def deal(self, most: int) -> Ints:
         if not len(self._ready):
-            block = blank_states(self._rules, _DEALS_PER_BLOCK)
-            start_games(block, derive(self._stream, self.dealt // self._rules.players))
-            self._ready = block.repeat(self._rules.players)
-        count = min(most, self._games - self.dealt, len(self._ready))
-        states, self._ready = self._ready[:count], self._ready[count:]
-        self.dealt += count
-        return states
+            block = derive(self._stream, self.dealt // self._players)
+            self._ready = derived_seeds(block, _DEALS_PER_BLOCK).repeat(self._players)
+        seeds, self._ready = np.split(self._ready, [min(most, self.games - self.dealt)])
+        self.dealt += len(seeds)
+        return seeds

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from red7_agents.evaluation.common import user_path
-from red7_agents.loading import BUILT_IN
+from red7_agents.registry import BUILT_IN
 from red7_agents.runs import is_run, numbered_checkpoints
 from red7_env import Red7Error
 from red7_env.errors import whole_number
+from red7_env.files import user_path
 
 MAX_ENTRANTS = 64
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
-from red7_agents.evaluation.arena import play_deals
+from red7_agents.evaluation.arena import Match, Side
 from red7_agents.evaluation.entrants import Entrant
 from red7_agents.evaluation.ratings import Pair, Rating, Tally, rate
 from red7_agents.evaluation.result import Result
-from red7_agents.evaluation.tables import Side
 from red7_env import Rules
 
 
@@ -35,16 +34,19 @@ def round_robin(
     seed: int,
     anchor: int | None = None,
     advance: Callable[[int], None] | None = None,
+    finished: Callable[[str, str, Result], None] | None = None,
 ) -> list[Standing]:
-    """Play every match on the same deals. The standings come best first."""
+    """Play every match on the same deals. `finished` is told of each. The best comes first."""
     entrants = list(sides)
     results: list[dict[str, Result]] = [{} for _ in entrants]
     tallies = {}
     for lone, others in schedule(len(entrants), rules.players):
         side, rival = sides[entrants[lone]], sides[entrants[others]]
-        shares = play_deals(side, rival, rules, deals, seed, advance)
+        shares = Match(side, rival, rules, deals, seed).play(advance)
         tallies[lone, others] = Tally.from_deals(shares)
         results[lone][entrants[others].name] = Result.from_deals(shares, rules.players)
+        if finished:
+            finished(side.name, rival.name, results[lone][entrants[others].name])
         if rules.players == 2:
             results[others][entrants[lone].name] = Result.from_deals(1 - shares, rules.players)
     ratings = rate(tallies, rules.players, anchor)
@@ -53,6 +55,11 @@ def round_robin(
         for entrant, rating, own_results in zip(entrants, ratings, results, strict=True)
     ]
     return sorted(standings, key=lambda standing: -standing.rating.rating)
+
+
+def shares_title(players: int) -> str:
+    rivals = "the column" if players == 2 else f"{players - 1} of the column"
+    return f"Win share (%) of the row against {rivals}; {100 / players:.3g} is fair"
 
 
 def by_run(standings: Sequence[Standing]) -> dict[str, list[Standing]]:

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from itertools import product
 
-from red7_agents.play.picture import in_play, leaders_of
+from red7_agents.play.picture import leaders_of
 from red7_env import View, action_to_text, matching, text_to_action
-from red7_env.actions import action_parts
-from red7_env.cards import COLOUR_NAMES, card_id
-from red7_env.engine.bits import colour_of
-from red7_env.engine.legal import can_act
-from red7_env.engine.state import END_TURN, FOLD, rival_standings
-from red7_env.refusal import why_illegal
+from red7_env.engine import END_TURN, FOLD
+from red7_env.notation.actions import action_parts
+from red7_env.notation.cards import COLOUR_NAMES, card_id
+from red7_env.refusal import table_after, why_illegal, would_act
 
 CARD_ACTIONS = {
     "1": "put a card from a rival's palette on top of the deck",
@@ -83,11 +81,8 @@ def _attempts(view: View) -> list[str]:
 
 
 def _choice(view: View, action: int, legal: bool) -> Choice:
-    palette, canvas, take = action_parts(action)
-    rule = _colour(canvas) if canvas else view.rule
-    palettes = in_play(view.palettes, view.out)
-    palettes[view.seat] += [palette] if palette else []
-    palettes = [[card for card in cards if card not in (canvas, take)] for cards in palettes]
+    palette, canvas, take = parts = action_parts(action)
+    rule, palettes = table_after(view, parts)
     groups = [matching(cards, rule) for cards in palettes]
     leaders = leaders_of(palettes)
     if not legal:
@@ -96,7 +91,7 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
         outcome = "you would be out of this round"
     elif take:
         outcome = f"{take} would go on top of the deck"
-    elif palette and _would_act(view, palette):
+    elif palette and would_act(view, palette):
         outcome = f"{palette} acts next: {CARD_ACTIONS[palette[1]]}"
         within_reach = [rule, *(_colour(card) for card in view.hand if card != palette)]
         if palette[1] == "3" and all(leaders[colour] != view.seat for colour in within_reach):
@@ -108,12 +103,4 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
 
 
 def _colour(card: str) -> str:
-    return COLOUR_NAMES[colour_of(card_id(card))]
-
-
-def _would_act(view: View, name: str) -> bool:
-    state, seat, card = view._state, view.seat, card_id(name)
-    palette = int(state["palettes"][seat]) | 1 << card
-    hand = int(state["hands"][seat]) & ~(1 << card)
-    rivals = rival_standings(state, seat, 0)
-    return view.rules.actions and can_act(state, palette, hand, card, rivals)
+    return COLOUR_NAMES[card_id(card) % len(COLOUR_NAMES)]

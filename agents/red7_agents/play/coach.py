@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import NamedTuple, Protocol, cast
 
-from red7_agents.loading import load
+from red7_agents.registry import load
 from red7_env import View
-from red7_env.engine.state import FOLD
+from red7_env.engine import FOLD
 
 HINT_LENGTH = 3
 

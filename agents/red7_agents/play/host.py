@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from red7_agents.agent import Agent
-from red7_agents.loading import BUILT_IN, load
 from red7_agents.play.table import Player, Table
+from red7_agents.registry import BUILT_IN, load
 from red7_env import Game, Red7Error, Rules
-from red7_env.engine.chance import derive
+from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
 
 PERSON = "You"
@@ -17,7 +17,10 @@ PERSON = "You"
 class Host:
     """Offers the built-in agents and the `invited` ones, which may be paths, under short labels."""
 
-    def __init__(self, invited: Sequence[str] = (), seed: int | None = None) -> None:
+    def __init__(
+        self, invited: Sequence[str] = (), seed: int | None = None, models: Sequence[str] = ()
+    ) -> None:
+        self._models = tuple(models)
         self._sources = {name: name for name in BUILT_IN}
         self.invited = [self._label(source) for source in invited]
         self._seed = None if seed is None else checked_seed(seed)
@@ -52,7 +55,7 @@ class Host:
     def _agent(self, rules: Rules, label: str, seed: int) -> Agent:
         if label not in self._sources:
             raise Red7Error(f"unknown agent {quote(label)}: choose from {', '.join(self.labels)}")
-        agent = load(self._sources[label], seed=seed)
+        agent = load(self._sources[label], seed, model=self._models)
         agent.check_rules(rules)
         return agent
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from red7_agents.play.hindsight import before_last_move, round_is_over
 from red7_agents.play.picture import result_of
 from red7_env import View
-from red7_env.actions import action_parts
-from red7_env.engine.state import END_TURN, FOLD
+from red7_env.engine import END_TURN, FOLD
+from red7_env.notation.actions import action_parts
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from red7_agents.play.hindsight import before_last_move, round_is_over
 from red7_env import View, leader, matching
-from red7_env.actions import action_parts
-from red7_env.cards import RULE_TEXT
+from red7_env.notation.actions import action_parts
+from red7_env.notation.cards import RULE_TEXT
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from red7_agents.play.coach import HINT_LENGTH, Advice, Coach
-from red7_agents.play.hindsight import rewound, rounds_dealt, view_of_round
 from red7_agents.play.narration import LogEntry, narrate
 from red7_agents.play.picture import Picture, picture_of
 from red7_agents.play.table import winners_of
@@ -62,13 +61,13 @@ def review_of(record: Record, coach: Coach) -> Review:
     seats = range(game.rules.players)
     frames: list[Frame] = []
     log: list[LogEntry] = []
-    for index in range(rounds_dealt(game)):
-        last_views = [view_of_round(game, index, seat) for seat in seats]
+    for index in range(game.rounds):
+        last_views = [game.view(seat, index) for seat in seats]
         for count, (seat, action) in enumerate(last_views[0].history):
-            views = [rewound(view, count) for view in last_views]
+            views = [view.rewound(count) for view in last_views]
             verdict = _verdict(coach, views[seat], action)
             frames.append(Frame(_open_picture(views, names), len(log), verdict))
-            log += narrate(rewound(last_views[0], count + 1))
+            log += narrate(last_views[0].rewound(count + 1))
         frames.append(Frame(_open_picture(last_views, names), len(log), None))
     return Review(
         rules=game.rules,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from red7_agents.agent import Agent
 from red7_agents.play.choices import Choice, choices_at, instruction
 from red7_agents.play.coach import HINT_LENGTH, Advice, Coach
-from red7_agents.play.hindsight import round_is_over, rounds_dealt, view_of_round
+from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate
 from red7_agents.play.picture import Picture, RoundResult, picture_of, result_of
 from red7_env import Game, Red7Error, Rules, View
@@ -61,13 +61,13 @@ class Table:
     def status(self) -> Status:
         if self._game.over:
             return "game over"
-        if self._shown_round + 1 < rounds_dealt(self._game):
+        if self._shown_round + 1 < self._game.rounds:
             return "round over"
         return "waiting" if self._agents[self._game.to_move] else "your move"
 
     @property
     def view(self) -> View:
-        return view_of_round(self._game, self._shown_round, VIEWER)
+        return self._game.view(VIEWER, self._shown_round)
 
     def play(self, action: int) -> None:
         """Make the person's move."""

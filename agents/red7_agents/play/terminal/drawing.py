@@ -16,7 +16,7 @@ from red7_agents.play.coach import Advice
 from red7_agents.play.narration import LogEntry, counted
 from red7_agents.play.table import VIEWER, Scene
 from red7_env import Rules, action_to_text
-from red7_env.cards import RULE_TEXT
+from red7_env.notation.cards import RULE_TEXT
 
 _STYLES = {
     "R": "bold bright_white on red3",

@@ -19,8 +19,9 @@ from red7_agents.play.terminal import drawing
 from red7_agents.play.terminal.report import review_report
 from red7_agents.play.terminal.typed import numbered_moves, read_move
 from red7_env import Red7Error, Rules
-from red7_env.engine.state import FOLD
+from red7_env.engine import FOLD
 from red7_env.errors import quote
+from red7_env.files import user_path, write_atomically
 
 _SECONDS_PER_MOVE = 0.8
 _YES = ("y", "yes")
@@ -142,12 +143,8 @@ class _Session:
 
     def _save(self, name: str) -> None:
         numbered = (Path(f"red7-game-{number}.json") for number in itertools.count(1))
-        try:
-            path = Path(name).expanduser() if name else next(p for p in numbered if not p.exists())
-            path.touch(exist_ok=False)
-        except (OSError, RuntimeError, ValueError) as error:
-            raise Red7Error(f"{quote(name)}: {getattr(error, 'strerror', error)}") from None
-        self._table.record().save(path)
+        path = user_path(name) if name else next(path for path in numbered if not path.exists())
+        write_atomically(path, self._table.record().to_json().encode(), replace=False)
         self._print(f"Saved to {path}", soft_wrap=True)
 
     def _show_table(self) -> None:

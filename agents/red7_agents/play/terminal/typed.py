@@ -1,12 +1,11 @@
 """Moves as people type them."""
 
 import re
-import unicodedata
 
 from red7_env import Red7Error, View, action_to_text, text_to_action
-from red7_env.cards import CARD_PATTERN, COLOUR_NAMES
-from red7_env.engine.state import END_TURN, FOLD
+from red7_env.engine import END_TURN, FOLD
 from red7_env.errors import quote
+from red7_env.notation.cards import CARD_PATTERN, plain
 from red7_env.refusal import why_illegal
 
 MAX_LENGTH = 200
@@ -21,8 +20,7 @@ _PLACES = {
     **dict.fromkeys(("take", "t", "deck"), "take"),
 }
 _FILLERS = {"play", "to", "on", "the", "my", "and", "then"}
-_BACKWARDS_CARD = rf"[1-7]\s*(?:{'|'.join(COLOUR_NAMES)}|[vibgyor])\b"
-_TOKEN = re.compile(rf"(?P<card>{CARD_PATTERN}(?!\d)|{_BACKWARDS_CARD})|\w+")
+_TOKEN = re.compile(rf"(?P<card>{CARD_PATTERN}(?!\d))|\w+")
 
 
 def numbered_moves(view: View) -> list[int]:
@@ -37,8 +35,7 @@ def numbered_moves(view: View) -> list[int]:
 
 def read_move(typed: str, view: View) -> int:
     """The legal action that the text means. Otherwise the error says what would work."""
-    text = " ".join(unicodedata.normalize("NFKC", typed[:MAX_LENGTH]).lower().split()).rstrip(".")
-    text = text.replace("purple", "violet")
+    text = plain(typed[:MAX_LENGTH]).rstrip(".")
     listed = numbered_moves(view)
     numbers = f"a number from 1 to {len(listed)}" if len(listed) > 1 else "1"
     advice = f"Type {numbers}, a move such as '{action_to_text(listed[0])}', or 'help'."
@@ -63,7 +60,7 @@ def _readings(text: str, view: View) -> list[int]:
     for token in _TOKEN.finditer(text):
         word = token[0]
         if token["card"]:
-            cards.append(word[1:] + word[0] if word[0].isdigit() else word)
+            cards.append(word)
         elif word in _PLACES and len(cards) not in places:
             places[len(cards)] = _PLACES[word]
         elif word not in _FILLERS:

@@ -20,8 +20,8 @@ from red7_agents.play.table import OutOfTurnError, Scene
 from red7_agents.play.web.guard import Guard, refusal
 from red7_agents.play.web.lobby import Lobby, UnknownGameError
 from red7_env import Red7Error, Rules, text_to_action
-from red7_env.cards import RULE_TEXT
 from red7_env.errors import quote
+from red7_env.notation.cards import RULE_TEXT
 from red7_env.record import Record
 
 _STATIC = Path(__file__).parent / "static"

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from red7_env.record_format import MAX_BYTES
+from red7_env.notation.record_format import MAX_BYTES
 
 # Any port, so that a forwarded one works too. The name is what stops DNS rebinding.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?")

@@ -1,0 +1,72 @@
+"""The optimiser and the weight averaging that both built-in algorithms use.
+
+No schedule here depends on the run's length, so a longer run continues a shorter one.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from red7_agents.algorithms.muon import Muon
+from red7_agents.models.network import OUTPUTS
+
+_ADAM_RATE_RATIO = 0.2
+_WEIGHT_DECAY = 0.01
+_MAX_GRADIENT_NORM = 0.25
+_WARMUP_UPDATES = 5
+_DECAY_UPDATES = 30
+# Update t weighs t ** 8 in the average, so the average mostly spans the last fifth of the run.
+_AVERAGE_POWER = 8
+
+
+class MuonWithAdam:
+    """Muon for the hidden linear layers, and Adam for every other parameter."""
+
+    def __init__(self, model: nn.Module, learning_rate: float) -> None:
+        self._learning_rate = learning_rate
+        self._parameters = [weights for weights in model.parameters() if weights.requires_grad]
+        hidden = set(map(id, _hidden_matrices(model)))
+        self._optimisers: dict[str, torch.optim.Optimizer] = {}
+        if matrices := [weights for weights in self._parameters if id(weights) in hidden]:
+            self._optimisers["muon"] = Muon(matrices, momentum=0.9, weight_decay=_WEIGHT_DECAY)
+        if others := [weights for weights in self._parameters if id(weights) not in hidden]:
+            self._optimisers["adam"] = torch.optim.Adam(others, betas=(0.9, 0.99))
+
+    def rate_at(self, update: int) -> float:
+        warmup = min((update + 1) / _WARMUP_UPDATES, 1)
+        return float(self._learning_rate * warmup * (1 + update / _DECAY_UPDATES) ** -0.5)
+
+    def step(self, update: int) -> None:
+        nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM)
+        for name, optimiser in self._optimisers.items():
+            ratio = _ADAM_RATE_RATIO if name == "adam" else 1
+            optimiser.param_groups[0]["lr"] = self.rate_at(update) * ratio
+            optimiser.step()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {name: each.state_dict()["state"] for name, each in self._optimisers.items()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        for name, optimiser in self._optimisers.items():
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state[name]})
+            for weights, moments in optimiser.state.items():
+                if any(kind != "step" and m.shape != weights.shape for kind, m in moments.items()):
+                    raise ValueError(f"{name}'s moments do not fit the weights")
+
+
+@torch.no_grad()
+def update_average(average: nn.Module, latest: nn.Module, update: int) -> None:
+    """Polynomial-decay averaging, which does the job of annealing the rate to zero."""
+    weight = (_AVERAGE_POWER + 1) / (_AVERAGE_POWER + 1 + update)
+    for mean, weights in zip(average.parameters(), latest.parameters(), strict=True):
+        mean.lerp_(weights, weight)
+    for kept, buffer in zip(average.buffers(), latest.buffers(), strict=True):
+        kept.copy_(buffer)
+
+
+def _hidden_matrices(model: Any) -> list[Tensor]:
+    if hasattr(model, "hidden_matrices"):
+        return list(model.hidden_matrices())
+    layers = (layer for layer in model.modules() if isinstance(layer, nn.Linear))
+    return [layer.weight for layer in layers if layer.out_features > OUTPUTS]

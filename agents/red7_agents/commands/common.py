@@ -1,0 +1,120 @@
+"""What the commands share: flags, loading, output folders and progress."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
+from tyro.conf import UseAppendAction, arg
+
+from red7_agents.commands.streams import showing
+from red7_agents.evaluation.arena import Side, seed_of_side
+from red7_agents.registry import load
+from red7_agents.warm_up import compile_everything
+from red7_env import Game, Red7Error, Rules
+from red7_env.files import check_new_file, trying_to
+
+JSON_VERSION = 1
+
+Models = Annotated[UseAppendAction[tuple[str, ...]], arg(metavar="MODULE:CLASS")]
+
+
+@dataclass(kw_only=True)
+class MatchOptions:
+    players: int = 2
+    """2, 3 or 4."""
+    variant: str = "basic"
+    """basic, advanced or full, or any of draw, scoring and actions joined with +."""
+    seed: int = 0
+    """Fixes the deals and the agents' own random choices."""
+    model: Models = ()
+    """The class of a checkpoint's model, if that is your own. Repeat it for several."""
+    json: bool = False
+    """Print JSON in place of the report."""
+
+    def rules(self) -> Rules:
+        return Rules.from_variant(self.variant, self.players)
+
+    def describe(self, deals: int) -> str:
+        return (
+            f"{deals * self.players:,} games of {self.players}-player {self.rules().variant} "
+            f"({deals:,} {'deal' if deals == 1 else 'deals'} from every seat, seed {self.seed})"
+        )
+
+    def json_header(self) -> dict[str, Any]:
+        return {
+            "version": JSON_VERSION,
+            "players": self.players,
+            "variant": self.rules().variant,
+            "seed": self.seed,
+        }
+
+    def load_side(self, source: str, name: str, index: int) -> Side:
+        """The index-th agent of a match or tournament, with a random stream of its own."""
+        agent = load(source, seed_of_side(self.seed, index), model=self.model)
+        agent.check_rules(self.rules())
+        compile_everything()
+        # A first move may load code, which must not count as thinking time.
+        game = Game(self.rules(), seed=0)
+        agent.act(game.view(game.to_move))
+        return Side(agent, name)
+
+
+def first_unused(pattern: str) -> Path:
+    """The first path under runs/ that a number in this pattern leaves free."""
+    paths = (Path("runs", pattern.format(number)) for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def prepare_folder(folder: Path, files: Iterable[str], flag: str) -> None:
+    """Make a folder for these files, or refuse now, so that no work is done in vain."""
+    names = list(files)
+    with trying_to(f"use for {flag}", folder):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            # Some file systems ignore letter case.
+            present = {path.name.lower() for path in folder.iterdir()}
+        except (FileExistsError, NotADirectoryError):
+            raise Red7Error(
+                f"{flag} needs a folder, but a file is in the way of {folder}"
+            ) from None
+    if taken := next((name for name in names if name.lower() in present), None):
+        raise Red7Error(f"{folder / taken} already exists: choose another {flag}")
+    check_new_file(folder / names[0])
+
+
+def prepare_file(file: Path, flag: str) -> None:
+    if os.path.isdir(file):  # noqa: PTH112 (unlike Path's method, this survives any name)
+        raise Red7Error(f"{flag} needs the name of a new file, but {file} is a folder")
+    prepare_folder(file.parent, [file.name], flag)
+
+
+@contextmanager
+def progress_bar(games: int) -> Iterator[Callable[[int], None]]:
+    """A function that counts finished games, on a bar if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    columns = SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn()
+    console = Console(stderr=True)
+    with showing(
+        Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    ) as progress:
+        task = progress.add_task("games", total=games)
+        yield lambda ended: progress.advance(task, ended)
+
+
+def duration(seconds: float | None) -> str:
+    """The time for a move, in a unit that suits it."""
+    if seconds is None:
+        return "-"
+    for unit, size in (("us", 1e-6), ("ms", 1e-3)):
+        if seconds < 1000 * size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds:.1f} s"

@@ -1,0 +1,132 @@
+"""`red7 eval`: one agent at a table of another."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import Positional, arg
+
+from red7_agents.commands.common import (
+    MatchOptions,
+    duration,
+    prepare_folder,
+    progress_bar,
+)
+from red7_agents.commands.streams import tell
+from red7_agents.evaluation.arena import Match, Side, deals_for
+from red7_agents.evaluation.result import Result
+from red7_env import Game, Red7Error, Rules
+from red7_env.files import user_path, write_atomically
+from red7_env.notation.record_format import checked_names
+from red7_env.record import Record
+
+MAX_RECORDS = 100_000
+_TIMES = {2: "twice", 3: "three times", 4: "four times"}
+
+
+@dataclass
+class Options(MatchOptions):
+    """Measure one agent against a table of another, playing each deal from every seat."""
+
+    agent: Annotated[Positional[str], arg(metavar="AGENT")]
+    """The agent to measure: a name such as greedy or pimc:128, a checkpoint or a run folder."""
+    opponent: Annotated[Positional[str], arg(metavar="OPPONENT")]
+    """The agent in all the other seats."""
+    games: int = 2000
+    """How many games to play, rounded up to whole deals."""
+    records: Annotated[Path | None, arg(metavar="DIR")] = None
+    """A folder to save every game in, for `red7 review`."""
+
+
+def run(options: Options) -> None:
+    rules = options.rules()
+    deals = deals_for(options.games, rules)
+    side, rival = (
+        options.load_side(source, source.strip(), index)
+        for index, source in enumerate((options.agent, options.opponent))
+    )
+    records = None
+    if options.records:
+        records = _Records(user_path(options.records), side.name, rival.name, rules, deals)
+    match = Match(side, rival, rules, deals, options.seed)
+    try:
+        with progress_bar(deals * rules.players) as advance:
+            match.play(advance, records.keep if records else None)
+    except KeyboardInterrupt:
+        tell(f"\nStopped after {len(match.shares):,} of {deals:,} deals.")
+        if len(match.shares):
+            _report(options, side, rival, match)
+        raise
+    _report(options, side, rival, match)
+    if records and records.all_repeated:
+        tell(
+            f"warning: each deal gave the same game {_TIMES[rules.players]}, as the two agents "
+            f"play alike and never vary. The records hold only {deals:,} different games."
+        )
+
+
+def _report(options: Options, side: Side, rival: Side, match: Match) -> None:
+    result = Result.from_deals(match.shares, options.players)
+    print((_as_json if options.json else _as_text)(options, side, rival, result), flush=True)
+
+
+class _Records:
+    """Saves games. What would stop that is refused before any is played."""
+
+    def __init__(self, folder: Path, name: str, rival: str, rules: Rules, deals: int) -> None:
+        self._folder, self._name, self._rival, self._players = folder, name, rival, rules.players
+        self._moves_of_deal: dict[int, int] = {}
+        self.all_repeated = True
+        if (games := deals * rules.players) > MAX_RECORDS:
+            raise Red7Error(f"--records saves at most {MAX_RECORDS:,} games, not {games:,}")
+        checked_names(self._names(0), rules)
+        prepare_folder(folder, map(self._file_name, range(games)), "--records")
+
+    def keep(self, number: int, game: Game) -> None:
+        record = Record.from_game(game, self._names(number))
+        file = self._folder / self._file_name(number)
+        write_atomically(file, record.to_json().encode(), replace=False)
+        moves = hash(tuple(record.moves))
+        self.all_repeated &= self._moves_of_deal.setdefault(number // self._players, moves) == moves
+
+    def _names(self, number: int) -> list[str]:
+        own = number % self._players
+        return [self._name if seat == own else self._rival for seat in range(self._players)]
+
+    def _file_name(self, number: int) -> str:
+        deal, seat = divmod(number, self._players)
+        return f"deal-{deal:05d}-seat-{seat}.json"
+
+
+def _as_json(options: Options, side: Side, rival: Side, result: Result) -> str:
+    report = {
+        **options.json_header(),
+        "agent": side.name,
+        "opponent": rival.name,
+        **asdict(result),
+        "agent_seconds_per_move": side.seconds_per_move,
+        "opponent_seconds_per_move": rival.seconds_per_move,
+    }
+    return json.dumps(report, indent=2)
+
+
+def _as_text(options: Options, side: Side, rival: Side, result: Result) -> str:
+    table = rival.name if options.players == 2 else f"{options.players - 1} x {rival.name}"
+    if result.low > result.fair_share:
+        verdict = "is stronger"
+    elif result.high < result.fair_share:
+        verdict = "is weaker"
+    else:
+        verdict = "is not clearly stronger or weaker"
+    lines = [
+        f"{side.name} against {table}",
+        f"  played       {options.describe(result.deals)}",
+        f"  win share    {result.share:.1%} (95% interval {result.low:.1%} to {result.high:.1%})",
+        f"  fair share   {result.fair_share:.1%}, so {side.name} {verdict}",
+        f"  time a move  {side.name} {duration(side.seconds_per_move)}, "
+        f"{rival.name} {duration(rival.seconds_per_move)}",
+    ]
+    if options.records:
+        lines.append(f"  records      {options.records}")
+    return "\n".join(lines)

@@ -1,0 +1,68 @@
+"""`red7 play`."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import cycle, islice
+
+from red7_agents.commands.common import Models
+from red7_agents.play.coach import Coach
+from red7_agents.play.host import Host
+from red7_agents.warm_up import compile_everything
+from red7_env import Red7Error, Rules
+from red7_env.errors import whole_number
+
+
+@dataclass(frozen=True)
+class Options:
+    """Play Red7 against agents, with a coach."""
+
+    opponent: tuple[str, ...] = ("pretrained",)
+    """Agent names, checkpoints or run folders. They fill the other seats in turn."""
+    model: Models = ()
+    """The class of a checkpoint's model, if that is your own. Repeat it for several."""
+    players: int = 2
+    """From 2 to 4, you included."""
+    variant: str = "basic"
+    """basic, advanced, full, or switches joined like draw+actions."""
+    seed: int | None = None
+    """Repeat the same deals. Each further game adds 1."""
+    watch: bool = False
+    """Give your seat to an agent too."""
+    terminal: bool = False
+    """Play here instead of in the browser."""
+    port: int = 7707
+    """The page's port on this computer; 0 takes any free one."""
+    no_browser: bool = False
+    """Print the page's address without opening it."""
+
+
+def run(options: Options) -> None:
+    rules = Rules.from_variant(options.variant, options.players)
+    port = whole_number(options.port, "--port", 0, 65535)
+    if not options.opponent:
+        raise Red7Error("--opponent needs an agent's name, a checkpoint or a run folder")
+    if not options.terminal and not all(map(find_spec, ("fastapi", "uvicorn"))):
+        raise Red7Error(
+            "the browser game needs the web extra: run pip install '.[web]' in the project's "
+            "folder, or play here with --terminal"
+        )
+
+    host = Host(options.opponent, options.seed, options.model)
+    seats: list[str | None] = [] if options.watch else [None]
+    free_seats = rules.players - len(seats)
+    if options.terminal and len(host.invited) > free_seats:
+        raise Red7Error(
+            f"--players {rules.players} has room for {free_seats} of these "
+            f"{len(host.invited)} opponents"
+        )
+    seats += islice(cycle(host.invited), free_seats)
+
+    compile_everything()
+    if options.terminal:
+        from red7_agents.play.terminal.session import play_in_terminal
+
+        play_in_terminal(host, Coach(), rules, seats)
+    else:
+        from red7_agents.play.web.serving import serve
+
+        serve(host, Coach(), rules, seats, port, open_browser=not options.no_browser)

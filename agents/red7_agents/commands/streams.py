@@ -1,0 +1,57 @@
+"""Standard streams that cannot end a command: closed, hung up, or short of a letter."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from rich.progress import Progress
+
+from red7_agents.interrupts import Stop
+
+
+def make_safe() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper) and mode == "w" and stream.errors == "strict":
+            stream.reconfigure(errors="backslashreplace")
+
+
+def discard(stream: TextIO) -> None:
+    """Its reader has left, as `head` does. Python would complain again while it exits."""
+    with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+@contextmanager
+def stopping_if_closed(stop: Stop) -> Iterator[None]:
+    """For progress: when nobody reads it any more, the work is asked to stop and save."""
+    try:
+        yield
+    except OSError:
+        discard(sys.stdout)
+        stop.output_closed = True
+        stop.request()
+
+
+def tell(message: str) -> None:
+    """Print to stderr, which a terminal that has hung up no longer takes."""
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+@contextmanager
+def showing(bar: Progress) -> Iterator[Progress]:
+    """A progress bar, which a terminal that has hung up cannot take down with it."""
+    bar.start()
+    try:
+        yield bar
+    finally:
+        with suppress(OSError):
+            bar.stop()

@@ -1,0 +1,77 @@
+"""Learning curves, with the seeds of one recipe as a mean and a band."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from red7_agents import runs
+from red7_agents.evaluation.figures import draw_seeds, label, style_steps_axes
+from red7_env import Red7Error
+from red7_env.errors import quote
+from red7_env.files import PathLike, read_at_most, user_path
+
+Rows = Sequence[Mapping[str, float]]
+
+_WIN_SHARES = ("win_share_greedy", "win_share_random")
+_MAX_METRICS_BYTES = 100_000_000
+
+
+def plot_runs(folders: Iterable[PathLike], metric: str = "win_share_greedy") -> Figure:
+    """A column of metrics.csv over the steps. Runs that differ only in seed share one line."""
+    paths = [*map(user_path, [folders] if isinstance(folders, str | Path) else folders)]
+    if not paths:
+        raise Red7Error("there is nothing to draw: name at least one run folder")
+    groups = runs.group_seeds(paths)
+    tables = {name: [_read(path, metric) for path in group] for name, group in groups.items()}
+    return learning_curves(tables, [metric])
+
+
+def learning_curves(
+    groups: Mapping[str, Sequence[Rows]], metrics: Sequence[str] = _WIN_SHARES
+) -> Figure:
+    figure = Figure((7, 4))
+    axes, colours = figure.add_subplot(), cycle(matplotlib.color_sequences["tab10"])
+    lines, labels = [], []
+    for name, tables in groups.items():
+        for metric in metrics:
+            curves = [([r["steps"] for r in rows], [r[metric] for r in rows]) for rows in tables]
+            lines.append(draw_seeds(axes, curves, next(colours)))
+            labels.append(label(name) or metric.replace("win_share_", "against "))
+    are_shares = set(metrics) <= set(_WIN_SHARES)
+    if are_shares:
+        fair = {rows[0].get("fair_share") for tables in groups.values() for rows in tables}
+        if len(fair) == 1 and (share := fair.pop()):
+            lines.append(axes.axhline(share, color="grey", linestyle="--"))
+            labels.append("fair share")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    subject = "win share" if len(metrics) > 1 else metrics[0].replace("share_", "share against ")
+    style_steps_axes(axes, label(subject.replace("_", " ")))
+    axes.set_xlim(left=0)
+    axes.legend(lines, labels, frameon=False)
+    banded = any(len(tables) > 1 for tables in groups.values())
+    axes.set_title("Mean and range over seeds" if banded else "During self-play training", size=11)
+    return figure
+
+
+def _read(folder: Path, metric: str) -> Rows:
+    file = folder / runs.METRICS
+    text = read_at_most(file, _MAX_METRICS_BYTES).decode("utf-8-sig", errors="replace")
+    try:
+        rows = [
+            {name.strip().lower(): float(value) for name, value in row.items() if value.strip()}
+            for row in csv.DictReader(io.StringIO(text, newline=""), restval="")
+        ]
+    except (ValueError, AttributeError, csv.Error) as error:
+        raise Red7Error(f"{file} is not comma-separated numbers under a header: {error}") from None
+    if not any(rows):
+        raise Red7Error(f"{file} has no points yet")
+    if not (points := [row for row in rows if metric in row and "steps" in row]):
+        columns = ", ".join(dict.fromkeys(name for row in rows for name in row))
+        raise Red7Error(f"{file} has no {quote(metric)} by steps: its columns are {columns}")
+    return sorted(points, key=lambda row: row["steps"])

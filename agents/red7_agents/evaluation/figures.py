@@ -1,0 +1,54 @@
+"""What all the pictures share."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike
+
+from red7_env.files import write_atomically
+
+_MAX_LABEL = 40
+
+
+def save_figure(figure: Figure, path: Path, replace: bool = False) -> None:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=140, bbox_inches="tight", pad_inches=0.2)
+    write_atomically(path, picture.getvalue(), replace=replace)
+
+
+def label(name: str) -> str:
+    """The end of a long path, which is the part that differs, as text that can be drawn."""
+    name = name if len(name) <= _MAX_LABEL else f"…{name[1 - _MAX_LABEL :]}"
+    # A pair of dollar signs would start a formula.
+    return name.encode(errors="replace").decode().replace("$", r"\$")
+
+
+def draw_seeds(
+    axes: Axes, curves: Sequence[tuple[ArrayLike, ArrayLike]], colour: ColorType
+) -> Line2D:
+    """The mean of these (steps, values), with a band from the lowest to the highest.
+
+    It spans the steps that all of them cover, and interpolates where theirs do not line up.
+    """
+    arrays = [(np.asarray(steps, float), np.asarray(values, float)) for steps, values in curves]
+    grid = np.unique(np.concatenate([steps for steps, _ in arrays]))
+    first, last = max(s[0] for s, _ in arrays), min(s[-1] for s, _ in arrays)
+    grid = grid[(grid >= first) & (grid <= last)]
+    table = np.array([np.interp(grid, steps, values) for steps, values in arrays])
+    if len(table) > 1:
+        axes.fill_between(grid, table.min(0), table.max(0), color=colour, alpha=0.2, linewidth=0)
+    return axes.plot(grid, table.mean(0), marker=".", color=colour)[0]
+
+
+def style_steps_axes(axes: Axes, subject: str) -> None:
+    axes.set(xlabel="training steps", ylabel=subject)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,77 @@
+"""Many positions in which someone is to move, as each mover sees its own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from red7_agents.models.choices import list_choices, observe_views
+from red7_agents.models.features.describe import describe_moves
+from red7_agents.models.features.names import FEATURES
+from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Batch, Red7Error, View
+from red7_env.engine import MAX_LEGAL, STATE, Floats, Ints, States
+
+
+def _without_history(_: Ints) -> Floats:
+    raise Red7Error("these positions have no history")
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """Whether they came from views or from a batch, no hidden card can be read from these."""
+
+    views: States
+    information_states: Callable[[Ints], Floats] = _without_history
+    """Makes those of the given decisions. Most agents never ask."""
+
+    @classmethod
+    def of_views(cls, views: Sequence[View]) -> Self:
+        def recall(indices: Ints) -> Floats:
+            rows = [views[index].information_state() for index in indices]
+            return np.array(rows, np.float32).reshape(-1, INFORMATION_STATE_SIZE)
+
+        present = bytearray().join(view.engine_views()[-1:].tobytes() for view in views)
+        return cls(np.frombuffer(present, STATE), recall)
+
+    @classmethod
+    def of_batch(cls, batch: Batch, rows: Ints) -> Self:
+        """They hold until these rows next move."""
+        return cls(
+            batch.engine_views(rows), lambda indices: batch.information_states(rows[indices])
+        )
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def take(self, indices: Ints) -> "Decisions":
+        return Decisions(
+            self.views.take(indices), lambda some: self.information_states(indices[some])
+        )
+
+    def observations(self, indices: Ints) -> Floats:
+        out = np.empty((len(indices), OBSERVATION_SIZE), np.float32)
+        observe_views(self.views.take(indices), out)
+        return out
+
+    def moves(self, every_legal: bool = False) -> tuple[Ints, Ints, Ints]:
+        """`starts`, `owners` and `actions` of the sensible moves, as `choices.py` lays them out."""
+        starts = np.empty(len(self) + 1, np.int64)
+        owners, actions = np.empty((2, len(self) * MAX_LEGAL), np.int64)
+        count = list_choices(self.views, every_legal, starts, owners, actions)
+        return starts, owners[:count], actions[:count]
+
+    def features(self, owners: Ints, actions: Ints) -> Floats:
+        """A row for each legal action, played in the decision of its owner."""
+        features = np.empty((len(actions), FEATURES), np.float32)
+        describe_moves(self.views, owners, actions, np.empty(1, STATE), features)
+        return features
+
+    def feature_tables(self) -> tuple[Floats, Ints]:
+        """Shape (decisions, 57, FEATURES), padded with zeros, and the actions, padded with -1."""
+        starts, owners, actions = self.moves(every_legal=True)
+        places = owners, np.arange(len(actions)) - starts[owners]
+        tables = np.zeros((len(self), MAX_LEGAL, FEATURES), np.float32)
+        legal = np.full((len(self), MAX_LEGAL), -1)
+        tables[places], legal[places] = self.features(owners, actions), actions
+        return tables, legal

@@ -1,0 +1,1 @@
+"""The move features: what a move leaves behind, as its mover sees it."""

@@ -1,0 +1,24 @@
+"""The shipped networks. MODEL_CARD.md, beside this file, says how they were made."""
+
+from pathlib import Path
+
+import numpy as np
+
+from red7_env import Rules
+from red7_env.engine import Ints, States
+from red7_env.rules import blank_states
+
+# Basic has networks of its own, because search is hardest to beat there.
+GENERAL, DUEL, CROWD = FILES = [
+    Path(__file__).with_name(f"{name}.safetensors") for name in ("general", "duel", "crowd")
+]
+
+
+def file_numbers(states: States) -> Ints:
+    """For each game, the place in `FILES` of the network that plays it."""
+    switched = states["draw"] | states["scoring"] | states["actions"]
+    return np.where(switched, 0, np.where(states["players"] == 2, 1, 2))
+
+
+def file_number(rules: Rules) -> int:
+    return int(file_numbers(blank_states(rules, 1))[0])

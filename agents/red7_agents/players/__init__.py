@@ -1,0 +1,1 @@
+"""The agents, each beside its own compiled code."""

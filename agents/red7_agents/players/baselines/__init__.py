@@ -1,0 +1,1 @@
+"""`random` and `greedy`."""

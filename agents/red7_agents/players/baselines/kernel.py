@@ -1,0 +1,64 @@
+"""The move choice of `random` and `greedy`."""
+
+from red7_agents.compiled import jit
+from red7_env.engine import (
+    ACTION_STRIDE,
+    END_TURN,
+    FOLD,
+    NO_CARD,
+    TAKE,
+    Ints,
+    State,
+    States,
+    below,
+    legal_actions,
+)
+
+_KEEPS_HAND, _PALETTE, _CANVAS, _BOTH, _FOLD = range(5)
+
+
+@jit
+def _expense(action: int) -> int:
+    if action >= TAKE:
+        return _KEEPS_HAND if action == END_TURN else _PALETTE
+    if action == FOLD:
+        return _FOLD
+    if action % ACTION_STRIDE == NO_CARD:
+        return _PALETTE
+    return _CANVAS if action // ACTION_STRIDE == NO_CARD else _BOTH
+
+
+@jit
+def keep_cheapest(actions: Ints, count: int, greedy: bool) -> int:
+    """Move the cheapest kind of the first `count` actions to the front, and count them.
+
+    Unless `greedy`, all but the fold are of one kind.
+    """
+    cheapest, size = _FOLD, 0
+    for slot in range(count):
+        action = actions[slot]
+        expense = _expense(action) if greedy or action == FOLD else _PALETTE
+        if expense < cheapest:
+            cheapest, size = expense, 0
+        if expense == cheapest:
+            actions[size] = action
+            size += 1
+    return size
+
+
+@jit
+def pick_cheapest(actions: Ints, count: int, greedy: bool, stream: int) -> tuple[int, int]:
+    """The advanced stream, and a uniform choice of the cheapest. This overwrites `actions`."""
+    stream, slot = below(stream, keep_cheapest(actions, count, greedy))
+    return stream, actions[slot]
+
+
+@jit
+def baseline_action(state: State, greedy: bool, legal: Ints, stream: int) -> tuple[int, int]:
+    return pick_cheapest(legal, legal_actions(state, legal), greedy, stream)
+
+
+@jit
+def baseline_actions(views: States, greedy: bool, seed: int, legal: Ints, out: Ints) -> None:
+    for index in range(len(views)):
+        seed, out[index] = baseline_action(views[index], greedy, legal, seed)

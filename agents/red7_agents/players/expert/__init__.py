@@ -1,0 +1,1 @@
+"""The network, improved by search."""

@@ -1,0 +1,1 @@
+"""What every algorithm gets: workers, ranks, a run folder, resuming and a learning curve."""

@@ -1,0 +1,37 @@
+"""The points of the learning curve: when they are due, and how they are measured."""
+
+from red7_agents.evaluation.arena import evaluate
+from red7_agents.models.network import quick_copy
+from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
+from red7_agents.players.network import NetworkAgent
+from red7_agents.runner.trainer import Row, Trainer
+
+BASELINES = {"greedy": GreedyAgent, "random": RandomAgent}
+_SHORTEST_GAP, _LONGEST_GAP = 4, 256
+_ROUNDS_IN_A_MATCH = 4
+# Every point plays these deals, which makes the curve smooth. They are not `red7 eval`'s default.
+_SEED = 7_777_777
+
+
+def point_is_due(updates: int) -> bool:
+    """Eight points for each doubling of the run, so that evaluation stays a small part of it."""
+    gap = (1 << updates.bit_length()) // 16
+    return updates % min(max(gap, _SHORTEST_GAP), _LONGEST_GAP) == 0
+
+
+def measure(trainer: Trainer, figures: Row) -> Row:
+    """Play the baselines. With several settings, the win shares are means over them."""
+    progress, settings = trainer.progress, trainer.recipe.settings()
+    agent = NetworkAgent(quick_copy(trainer.algorithm.policy))
+    row = {"steps": progress.steps, "seconds": progress.total_seconds}
+    for name, baseline in BASELINES.items():
+        shares = []
+        for rules in settings:
+            games = trainer.recipe.eval_games // len(settings)
+            games //= _ROUNDS_IN_A_MATCH if rules.scoring else 1
+            shares.append(evaluate(agent, baseline(_SEED), rules, max(games, 1), _SEED).share)
+        row[f"win_share_{name}"] = sum(shares) / len(shares)
+    row["fair_share"] = sum(1 / rules.players for rules in settings) / len(settings)
+    row |= figures
+    row["steps_per_second"] = progress.steps / progress.total_seconds
+    return row | {f"seconds_{phase}": spent for phase, spent in progress.seconds.items()}

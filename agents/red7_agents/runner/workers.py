@@ -1,0 +1,184 @@
+"""The threads of one rank, and the averaging of gradients over all threads and ranks."""
+
+import contextvars
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from statistics import fmean
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from red7_agents.algorithms.base import Experience, Loss, Worker
+from red7_agents.algorithms.recipe import Recipe
+from red7_agents.models.threads import seeded
+from red7_agents.runner.world import World
+from red7_env import Batch, Red7Error
+from red7_env.engine import derive
+from red7_env.errors import checked_seed, quote
+
+Value = TypeVar("Value")
+
+# On Windows a wait without an end would hold Ctrl-C back.
+_POLL_SECONDS = 0.1
+
+
+class NotFiniteError(Red7Error):
+    pass
+
+
+class ThreadWorkers:
+    """The `Workers` that algorithms are given.
+
+    Random numbers come from (seed, update, worker), so there is no generator to save.
+    """
+
+    def __init__(self, recipe: Recipe, world: World, threads: int, updates: int) -> None:
+        self._recipe = recipe
+        self._world = world
+        self.updates = updates
+        numbers = range(world.rank * threads, (world.rank + 1) * threads)
+        self.members = [Worker(n, self._new_games(n), self._random(n)) for n in numbers]
+        # MPS must not be used from two threads at once.
+        self._pool = None
+        if threads > 1 and world.device.type != "mps":
+            self._pool = ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,))
+        self._takes_turns: bool | None = None
+        self.begin_update(updates, nn.ModuleList())
+
+    def begin_update(self, updates: int, modules: nn.ModuleList) -> None:
+        self.updates, self._modules = updates, modules
+        self._parameters = [weights for weights in modules.parameters() if weights.requires_grad]
+        self._learners = [m for m in modules if any(w.requires_grad for w in m.parameters())]
+        self.collect_seconds = 0.0
+        self._figures: list[dict[str, float]] = []
+        for worker in self.members:
+            worker.random, worker.seconds = self._random(worker.number), {}
+
+    def mean_figures(self) -> dict[str, float]:
+        """Over all ranks. They are summed exactly, so the layout of the workers does not show."""
+        every = [figures for own in self._world.gather(self._figures) for figures in own]
+        names = dict.fromkeys(name for figures in every for name in figures)
+        return {name: fmean(each[name] for each in every if name in each) for name in names}
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def collect(self, task: Callable[[Worker], Value]) -> list[Value]:
+        started = time.perf_counter()
+        results = self._world.together(lambda: self._map(task, self.members))
+        self.collect_seconds += time.perf_counter() - started
+        return results
+
+    def minibatches(self, experiences: Sequence[Experience]) -> Iterator[list[Experience]]:
+        device, tables = self._world.device, [self._as_tensors(each) for each in experiences]
+        for _ in range(self._recipe.epochs):
+            orders = [
+                np.array_split(worker.random.permutation(_rows_in(table)), self._recipe.minibatches)
+                for table, worker in zip(tables, self.members, strict=True)
+            ]
+            for shares in zip(*orders, strict=True):
+                indices = (torch.from_numpy(rows).to(device) for rows in shares)
+                yield [
+                    {name: column[rows] for name, column in table.items()}
+                    for table, rows in zip(tables, indices, strict=True)
+                ]
+
+    def backward(self, loss: Loss, minibatch: Sequence[Experience]) -> None:
+        parameters = self._parameters
+
+        def differentiate(share: Experience) -> tuple[Tensor, dict[str, float]]:
+            with torch.enable_grad():
+                figures = dict(_checked_losses(loss(share)))
+                total = figures.pop("loss")
+                pieces = torch.autograd.grad(total, parameters, materialize_grads=True)
+            gradient = torch.cat([piece.flatten() for piece in pieces])
+            return gradient, {name: float(value.detach()) for name, value in figures.items()}
+
+        # The share of a worker with few games can be empty, which most losses cannot take.
+        shares = [share for share in minibatch if _rows_in(share)]
+        with self._learning():
+            results = self._map_in_training(differentiate, shares)
+        self._figures += [figures for _, figures in results]
+        total = torch.zeros(sum(map(Tensor.numel, parameters)), device=self._world.device)
+        for gradient, _ in results:
+            total += gradient
+        mean = self._world.mean_unless_overdue(total / len(minibatch))
+        if not mean.isfinite().all():
+            raise NotFiniteError("the loss is not finite")
+        pieces = mean.split([weights.numel() for weights in parameters])
+        for weights, piece in zip(parameters, pieces, strict=True):
+            weights.grad = piece.view_as(weights).to(weights.dtype)
+
+    def _map_in_training(self, task: Callable[[Any], Value], shares: list[Any]) -> list[Value]:
+        """Dropout and batch norm share state between threads, so with them workers take turns."""
+        if self._takes_turns is False:
+            return self._map(task, shares)
+        seed = derive(self._seed(self.members[0].number), len(self._figures))
+        with seeded(seed):
+            before = torch.get_rng_state()
+            results = list(map(task, shares))
+            if self._takes_turns is None and shares:
+                drew = not torch.equal(before, torch.get_rng_state())
+                self._takes_turns = drew or next(self._modules.buffers(), None) is not None
+        return results
+
+    @contextmanager
+    def _learning(self) -> Iterator[None]:
+        for module in self._learners:
+            module.train()
+        try:
+            yield
+        finally:
+            for module in self._learners:
+                module.eval()
+
+    def _map(self, task: Callable[[Any], Value], items: Sequence[Any]) -> list[Value]:
+        if self._pool is None:
+            return list(map(task, items))
+        futures = [self._pool.submit(contextvars.copy_context().run, task, it) for it in items]
+        while wait(futures, _POLL_SECONDS).not_done:
+            pass
+        return [future.result() for future in futures]
+
+    def _as_tensors(self, experience: Experience) -> Experience:
+        if not isinstance(experience, Mapping) or len({*map(len, experience.values())}) != 1:
+            raise Red7Error("an experience is a dictionary of arrays with equally many rows")
+        return {
+            name: _tensor(column).to(self._world.device) if type(column) is np.ndarray else column
+            for name, column in experience.items()
+        }
+
+    def _new_games(self, number: int) -> Batch:
+        settings, seed = self._recipe.settings(), self._seed(number)
+        sizes = map(len, np.array_split(np.arange(self._recipe.games), len(settings)))
+        parts = enumerate(zip(settings, sizes, strict=True))
+        return Batch.concatenate(
+            [Batch(rules, size, derive(seed, n)) for n, (rules, size) in parts]
+        )
+
+    def _seed(self, number: int) -> int:
+        return derive(derive(checked_seed(self._recipe.seed), self.updates), number)
+
+    def _random(self, number: int) -> np.random.Generator:
+        return np.random.default_rng(self._seed(number))
+
+
+def _tensor(array: np.ndarray) -> Tensor:
+    return torch.from_numpy(array.astype(np.float32 if array.dtype.kind == "f" else array.dtype))
+
+
+def _rows_in(experience: Experience) -> int:
+    return len(next(iter(experience.values())))
+
+
+def _checked_losses(losses: Any) -> Mapping[str, Tensor]:
+    if not isinstance(losses, Mapping) or not isinstance(losses.get("loss"), Tensor):
+        raise Red7Error(
+            f"a loss function returns tensors by name, with 'loss', not {quote(losses)}"
+        )
+    return {name: torch.as_tensor(value) for name, value in losses.items()}

@@ -1,1 +1,0 @@
-"""Agents that search from a seat's view."""

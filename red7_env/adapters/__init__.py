@@ -1,0 +1,1 @@
+"""The game under other libraries' interfaces."""

@@ -1,0 +1,1 @@
+"""One learner against opponents."""

@@ -1,0 +1,88 @@
+"""A batch of games, each between one learner and its opponents."""
+
+import numpy as np
+
+from red7_env.adapters.gymnasium.opponents import Opponent, Pool, name_of
+from red7_env.batch import Batch
+from red7_env.engine import SEED_MASK, Flags, Ints
+from red7_env.errors import within
+from red7_env.rules import Rules, payoff_of, win_shares
+
+_LEARNER = -1
+
+
+class Seating:
+    """A finished game stays in its row until `deal`."""
+
+    def __init__(self, rules: Rules, size: int) -> None:
+        self.batch = Batch(rules, size, autoreset=False)
+        self.seats = np.zeros(size, np.int64)
+        self.payoffs = np.zeros(size, np.float64)
+        self.redeals = np.zeros(size, np.int64)
+        self.forfeited = np.zeros(size, np.bool_)
+        self._players = rules.players
+        # For each seat, `_LEARNER` or a key of `_agents`, which outlives a change of pool.
+        self._owners = np.full((size, rules.players), _LEARNER, np.int64)
+        self._agents: dict[int, Opponent] = {}
+
+    @property
+    def ended(self) -> Flags:
+        ended: Flags = self.forfeited | (self.batch.legal_count == 0)
+        return ended
+
+    def deal(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
+        """Start new games, and play them up to the learner's first move."""
+        self.redeals[rows] = -1
+        while len(rows):
+            self.redeals[rows] += 1
+            self._seat(rows, pool, random)
+            self._play_opponents(rows)
+            rows = rows[self.ended[rows]]
+
+    def play(self, rows: Ints, actions: Ints) -> None:
+        """Play the learner's legal actions, and the replies up to its next move."""
+        self._play(rows, actions)
+        self._play_opponents(rows)
+
+    def forfeit(self, rows: Ints) -> None:
+        self.forfeited[rows] = True
+        self.payoffs[rows] = payoff_of(0, self._players)
+
+    def _seat(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
+        keys = self._register(pool.agents)
+        self._owners[rows] = keys[random.integers(len(keys), size=(len(rows), self._players))]
+        self.seats[rows] = random.integers(self._players, size=len(rows))
+        self._owners[rows, self.seats[rows]] = _LEARNER
+        self.payoffs[rows] = 0
+        self.forfeited[rows] = False
+        self.batch.restart(rows, random.integers(SEED_MASK, size=len(rows)))
+
+    def _register(self, agents: list[Opponent]) -> Ints:
+        """Each agent's key. New agents displace those that sit in no game."""
+        keys = {id(agent): key for key, agent in self._agents.items()}
+        if not all(id(agent) in keys for agent in agents):
+            first = max(self._agents, default=_LEARNER) + 1
+            seated = set(np.unique(self._owners).tolist())
+            self._agents = {key: agent for key, agent in self._agents.items() if key in seated}
+            self._agents.update(enumerate(agents, first))
+            keys = {id(agent): key for key, agent in self._agents.items()}
+        return np.array([keys[id(agent)] for agent in agents])
+
+    def _play_opponents(self, rows: Ints) -> None:
+        batch = self.batch
+        while True:
+            owners = self._owners[rows, batch.to_move[rows]]
+            waiting = (owners != _LEARNER) & (batch.legal_count[rows] > 0)
+            rows, owners = rows[waiting], owners[waiting]
+            if not len(rows):
+                return
+            for key in sorted(set(owners.tolist())):
+                agent, theirs = self._agents[key], rows[owners == key]
+                with within(name_of(agent)):
+                    self._play(theirs, agent.act_batch(batch.copy(theirs).conceal()))
+
+    def _play(self, rows: Ints, actions: Ints) -> None:
+        payoffs, ended = self.batch.step(actions, rows)
+        if ended.any():
+            own = payoffs[ended, self.seats[rows[ended]]]
+            self.payoffs[rows[ended]] = payoff_of(win_shares(own, self._players), self._players)

@@ -1,0 +1,1 @@
+"""The game as a tree with chance nodes."""

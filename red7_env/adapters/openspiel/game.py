@@ -1,0 +1,132 @@
+"""OpenSpiel's game and state classes."""
+
+import random
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pyspiel
+
+from red7_env.adapters.openspiel.lazy_deal import LazyDeal
+from red7_env.adapters.openspiel.observer import Observer
+from red7_env.engine import (
+    ACTIONS,
+    CARDS,
+    CARDS_DEALT,
+    HAND_SIZE,
+    MAX_PLAYERS,
+)
+from red7_env.errors import Red7Error, quote
+from red7_env.notation.actions import action_to_text
+from red7_env.notation.cards import CARD_NAMES
+from red7_env.rules import Rules
+
+# A target of 0 stands for the usual one.
+_DEFAULTS = {"players": 2, "variant": "basic", "target": 0}
+
+GAME_TYPE = pyspiel.GameType(
+    short_name="python_red7",
+    long_name="Python Red7",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=MAX_PLAYERS,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=_DEFAULTS,
+)
+
+
+class Red7Game(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        given: dict[str, Any] = {**_DEFAULTS, **(params or {})}
+        rules = _rules(given)
+        info = pyspiel.GameInfo(
+            num_distinct_actions=ACTIONS,
+            max_chance_outcomes=CARDS,
+            num_players=rules.players,
+            min_utility=-1 / (rules.players - 1),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=_most_rounds(rules) * _most_moves(rules),
+        )
+        super().__init__(GAME_TYPE, info, given)
+
+    def new_initial_state(self) -> "Red7State":
+        return Red7State(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return _most_rounds(_rules(self.get_parameters())) * CARDS
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> Observer:
+        if isinstance(kind, Mapping):  # OpenSpiel leaves out a kind that it does not have
+            kind, params = None, kind
+        if params:
+            raise Red7Error(f"python_red7's observers take no parameters, not {quote(params)}")
+        return Observer(kind, self.num_players())
+
+
+class Red7State(pyspiel.State):  # type: ignore[misc]
+    """Each card that is dealt or drawn is a chance node, whose outcome is the card's number."""
+
+    def __init__(self, game: Red7Game) -> None:
+        super().__init__(game)
+        self.table = LazyDeal(_rules(game.get_parameters()))
+
+    def current_player(self) -> int:
+        if self.table.over:
+            return int(pyspiel.PlayerId.TERMINAL)
+        return int(pyspiel.PlayerId.CHANCE) if self.table.awaits_card else self.table.to_move
+
+    def is_terminal(self) -> bool:
+        return self.table.over
+
+    def returns(self) -> list[float]:
+        return self.table.payoffs
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        cards = self.table.options() if self.table.awaits_card else []
+        return [(card, 1 / len(cards)) for card in cards]
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "Red7State":
+        state = Red7State(self.get_game())
+        for action in self.table.resample(player, random.Random(sampler())):
+            state.apply_action(action)
+        return state
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.table.options()
+
+    def _apply_action(self, action: int) -> None:
+        self.table.step(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player == pyspiel.PlayerId.CHANCE:
+            return f"deal {CARD_NAMES[action]}"
+        return action_to_text(action)
+
+    def __str__(self) -> str:
+        return self.table.memory(range(self.table.rules.players))
+
+
+def _rules(params: Mapping[str, Any]) -> Rules:
+    return Rules.from_variant(params["variant"], params["players"], params["target"] or None)
+
+
+def _most_rounds(rules: Rules) -> int:
+    """Each round's winner takes at least one card out of the match."""
+    return CARDS - CARDS_DEALT * rules.players + 1 if rules.scoring else 1
+
+
+def _most_moves(rules: Rules) -> int:
+    """A bound on the moves of one round."""
+    in_hands = HAND_SIZE * rules.players
+    if not rules.actions:
+        return (CARDS if rules.draw else in_hands) + rules.players
+    # A card is played again only after a 1, which shrinks a hand for good. A play takes up to
+    # three steps: the card, its action, and the end of the turn.
+    return 3 * (CARDS + in_hands) + rules.players

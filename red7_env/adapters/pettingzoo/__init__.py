@@ -1,0 +1,1 @@
+"""All seats, turn by turn."""

@@ -1,0 +1,1 @@
+"""Cards, actions, positions and records as text and plain data."""

@@ -1,0 +1,108 @@
+"""Every long command as a real process: signals, closed streams and the first compile."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from red7_agents import load
+from tests.training.small_runs import output_of, running
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
+
+ROOT = Path(__file__).parents[1]
+# Far above the second or so that it takes, and far below the hours that the work would.
+NO_HANG = 20
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def stopped(command, number=signal.SIGINT, ready=None, cpu_seconds=7):
+    """The status and output of a command that gets a signal once it is hard at work."""
+    with running("-m", "red7_agents", *command.split()) as process:
+        while not (ready(process) if ready else cpu_time(process) > cpu_seconds):
+            assert process.poll() is None, output_of(process)
+            time.sleep(0.1)
+        process.send_signal(number)
+        output = process.communicate(timeout=NO_HANG)[0]
+    assert "Traceback" not in output
+    return process.returncode, output
+
+
+def cpu_time(process):
+    user_ticks = Path(f"/proc/{process.pid}/stat").read_text().split()[13]
+    return int(user_ticks) / os.sysconf("SC_CLK_TCK")
+
+
+@pytest.mark.parametrize(
+    "command", ["eval pimc:1000000 greedy", "eval ismcts:1000000 greedy --variant full --players 4"]
+)
+def test_ctrl_c_ends_a_long_search(command):
+    assert stopped(command, cpu_seconds=3)[0] == 130
+
+
+def test_ctrl_c_gives_up_a_long_update():
+    flags = "--out run --games 100000 --threads 2 --variant full --horizon 0 --judged-moves 9"
+    status, output = stopped(f"train {flags}", cpu_seconds=12)
+    assert (status, "Saved at 0 steps" in output) == (0, True)
+
+
+def test_a_stopped_match_reports_its_finished_deals():
+    status, output = stopped(
+        "eval greedy random --games 10000000 --variant full", signal.SIGTERM, None, 3
+    )
+    assert status == 128 + signal.SIGTERM
+    assert "Stopped after" in output and "greedy is stronger" in output
+
+
+def test_a_stopped_tournament_saves_its_finished_matches():
+    command = "tournament greedy random ismcts:30000 --games 2000 --out here"
+    assert stopped(command, signal.SIGHUP, cpu_seconds=5)[0] == 128 + signal.SIGHUP
+    (match,) = json.loads(Path("here/unfinished.json").read_text())["matches"]
+    assert (match["agent"], match["opponent"], match["games"]) == ("greedy", "random", 2000)
+
+
+def test_a_stopped_exploit_saves_its_response():
+    def trains(process):
+        return "steps" in process.stdout.readline()
+
+    status, output = stopped("exploit greedy --games 2 --save response", ready=trains)
+    assert (status, "saved the response" in output) == (130, True)
+    assert load("response").win_chances
+
+
+@pytest.mark.parametrize("closed", ["<&-", "<&- >&- 2>&-"])
+def test_closed_streams_end_a_terminal_game_quietly(closed):
+    command = f"{sys.executable} -m red7_agents play --terminal --opponent greedy {closed}"
+    run = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def python(*arguments):
+        command = [sys.executable, *map(str, arguments)]
+        run = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert run.returncode == 0, run.stdout + run.stderr
+        return run.stderr
+
+    def compiled():
+        return {file.name for file in (tmp_path / "cache").rglob("*.nbc")}
+
+    assert "7 of 7" in python("-m", "red7_agents", "eval", "greedy", "random", "--games", 2)
+    before = compiled()
+    assert python("-m", "red7_agents", "train", "--steps", 1, "--variant", "full") == ""
+    public = (
+        "test_docs.py play/test_table.py libraries env/test_open_batch.py agents/test_endings.py"
+    )
+    python("-m", "pytest", "-p", "no:cacheprovider", *(ROOT / "tests" / n for n in public.split()))
+    assert compiled() - before == set()
