@@ -128,13 +128,13 @@ def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
     network = agent.model_for(rules)
     for seed in range(200):
         game = Game(rules, seed)
-        for _ in range(5):
+        for _ in range(8):
             if not game.over:
                 game.step(agent.act(game.view(game.to_move)))
         view, deals = game.view(game.to_move), np.empty(50, STATE)
         determinize(view._state, seed, deals)
         deals[0] = game._states[0]
-        true, *guesses = log_likelihoods(network, view, deals, most_moves=4)
+        true, *guesses = log_likelihoods(network, view, deals, most_moves=8)
         ranks.append(np.mean(np.sign(true - np.array(guesses))))
-    # Without evidence the true hand's mean rank is 0.
-    assert np.mean(ranks) > 4 * np.std(ranks) / np.sqrt(len(ranks)) > 0
+    # Without evidence the true hand's mean rank is 0. More rivals and draws leave less of it.
+    assert np.mean(ranks) > {"basic": 0.7, "advanced": 0.45, "full": 0.25}[rules.variant]

@@ -28,7 +28,10 @@ def run(envs, steps, seed=0):
         _, _, terminated, truncated, info = result
         ended = terminated | truncated
         if envs.metadata["autoreset_mode"] == AutoresetMode.DISABLED and ended.any():
-            _, info = envs.reset(options={"reset_mask": ended})
+            _, fresh = envs.reset(options={"reset_mask": ended})  # it may tell only of those
+            info = {
+                "action_mask": np.where(ended[:, None], fresh["action_mask"], info["action_mask"])
+            }
 
 
 def layout(value):

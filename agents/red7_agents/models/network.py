@@ -8,6 +8,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from red7_agents.models.threads import single_threaded
+
 # Every model's two outputs for a move: the policy's logit, and the log-odds of winning after it.
 POLICY_LOGIT, VALUE_LOGIT = range(2)
 OUTPUTS = 2
@@ -58,6 +60,7 @@ def _cpu_has_bfloat16() -> bool:
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())
 
 
+@single_threaded()
 def quick_copy(model: nn.Module) -> nn.Module:
     """A frozen copy for play. Only our own network is known to bear fewer digits."""
     twin = copy.deepcopy(model).eval().requires_grad_(False)
