@@ -13,7 +13,7 @@ play: $(INSTALLED)
 	$(BIN)/red7 play $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -rs $(ARGS)
+	$(BIN)/pytest -rs --numprocesses auto --maxprocesses 4 $(ARGS)
 
 # Real processes, signals, a browser, bounds checking, and training that must learn.
 test-slow: $(INSTALLED)

@@ -7,7 +7,7 @@
 
 The peers play other games, so the ratios compare what a researcher gets from each library, not
 implementations of one game. `Batch` and Pgx are each compared at their best size. Every
-measurement runs in a process of its own.
+workload runs in a process of its own.
 """
 
 import argparse
@@ -20,6 +20,7 @@ import tempfile
 import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from importlib import metadata
 from itertools import islice
@@ -27,7 +28,7 @@ from pathlib import Path
 
 import workloads
 
-REPEATS = 5
+REPEATS = 21
 SIZES = (250, 1_000, 10_000, 100_000)
 PACKAGES = ("numba", "numpy", "pettingzoo", "rlcard", "open-spiel", "pgx", "jax")
 
@@ -40,12 +41,32 @@ def play_for(work, seconds, clock):
     return steps / elapsed
 
 
-def cpu_rate(workload, seconds):
-    """The median steps a CPU second, summed over all threads, after compiling and warming up."""
-    work = workload()
+def load(workload):
+    """In a worker process: set the workload up, compile it and warm it."""
+    global WORK
+    WORK = workload()
     for _ in range(3):
-        next(work)
-    return statistics.median(play_for(work, seconds, time.process_time) for _ in range(REPEATS))
+        next(WORK)
+
+
+def play_loaded(seconds):
+    return play_for(WORK, seconds, time.process_time)
+
+
+def cpu_rates(workloads, seconds):
+    """Each workload's median steps a CPU second, summed over all its threads.
+
+    They take turns, so that a slow spell of the machine falls on them all.
+    """
+    with ExitStack() as stack:
+        pools = {name: stack.enter_context(ProcessPoolExecutor(1)) for name in workloads}
+        for name, pool in pools.items():
+            pool.submit(load, workloads[name]).result()
+        turns = [
+            {name: pool.submit(play_loaded, seconds).result() for name, pool in pools.items()}
+            for _ in range(REPEATS)
+        ]
+    return {name: statistics.median(turn[name] for turn in turns) for name in workloads}
 
 
 def wall_rate(threads, seconds):
@@ -94,30 +115,34 @@ def processor_name():
 
 
 def compare(seconds):
-    def rate(workload, *arguments):
-        return isolated(cpu_rate, partial(workload, *arguments), seconds)
-
-    aec = rate(workloads.red7_env_loop, "basic", 2)
-    batches = {size: rate(workloads.red7_batch, "basic", 2, size) for size in SIZES}
-    pgx = {size: rate(workloads.pgx_leduc, size) for size in SIZES}
-    ours, theirs = max(batches, key=batches.get), max(pgx, key=pgx.get)
-    batch = f"`Batch` of {ours:,}", batches[ours]
-    crazy_eights = workloads.open_spiel_crazy_eights
-    crazy_eights_rate = rate(crazy_eights, False)
-    pairs = [
-        ("`env()`", aec, "PettingZoo leduc_holdem", rate(workloads.pettingzoo_leduc)),
-        (
-            "`env()`, with `sample(mask)`",
-            rate(workloads.red7_env_loop, "basic", 2, True),
-            "PettingZoo leduc_holdem, the same",
-            rate(workloads.pettingzoo_leduc, True),
-        ),
-        ("`env()`", aec, "OpenSpiel crazy_eights, `observation_tensor`", crazy_eights_rate),
-        ("`env()`", aec, "RLCard UNO", rate(workloads.rlcard_uno)),
-        (*batch, "OpenSpiel crazy_eights, `observation_tensor`", crazy_eights_rate),
-        (*batch, "OpenSpiel crazy_eights, `make_observation`", rate(crazy_eights, True)),
-        (*batch, f"Pgx leduc_holdem, {theirs:,} games", pgx[theirs]),
+    crazy_eights = "OpenSpiel crazy_eights, `observation_tensor`"
+    in_place = "OpenSpiel crazy_eights, `make_observation`"
+    rates = cpu_rates(
+        {
+            "`env()`": partial(workloads.red7_env_loop, "basic", 2),
+            crazy_eights: partial(workloads.open_spiel_crazy_eights, False),
+            "`env()`, with `sample(mask)`": partial(workloads.red7_env_loop, "basic", 2, True),
+            "PettingZoo leduc_holdem, the same": partial(workloads.pettingzoo_leduc, True),
+            "PettingZoo leduc_holdem": workloads.pettingzoo_leduc,
+            "RLCard UNO": workloads.rlcard_uno,
+            in_place: partial(workloads.open_spiel_crazy_eights, True),
+            **{("ours", size): partial(workloads.red7_batch, "basic", 2, size) for size in SIZES},
+            **{("pgx", size): partial(workloads.pgx_leduc, size) for size in SIZES},
+            "full env": partial(workloads.red7_env_loop, "full", 4),
+            "full batch": partial(workloads.red7_batch, "full", 4, 1000),
+        },
+        seconds,
+    )
+    batches, pgx = ({size: rates[whose, size] for size in SIZES} for whose in ("ours", "pgx"))
+    batch = f"`Batch` of {max(batches, key=batches.get):,}"
+    best_pgx = f"Pgx leduc_holdem, {max(pgx, key=pgx.get):,} games"
+    rates |= {batch: max(batches.values()), best_pgx: max(pgx.values())}
+    names = [
+        *(("`env()`", peer) for peer in ("PettingZoo leduc_holdem", crazy_eights, "RLCard UNO")),
+        ("`env()`, with `sample(mask)`", "PettingZoo leduc_holdem, the same"),
+        *((batch, peer) for peer in (crazy_eights, in_place, best_pgx)),
     ]
+    pairs = [(us, rates[us], peer, rates[peer]) for us, peer in names]
     print_table(
         ["Red7, two-player basic", "Steps a CPU second", "Peer", "Steps a CPU second", "Ratio"],
         [[us, f"{a:,.0f}", peer, f"{b:,.0f}", f"{a / b:.1f}x"] for us, a, peer, b in pairs],
@@ -138,8 +163,8 @@ def compare(seconds):
     print_table(
         ["Red7, four-player full", "Steps a CPU second"],
         [
-            ["`env()`", f"{rate(workloads.red7_env_loop, 'full', 4):,.0f}"],
-            [f"`Batch` of {ours:,}", f"{rate(workloads.red7_batch, 'full', 4, ours):,.0f}"],
+            ["`env()`", f"{rates['full env']:,.0f}"],
+            ["`Batch` of 1,000", f"{rates['full batch']:,.0f}"],
         ],
     )
 
@@ -148,7 +173,7 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seconds", type=float, default=0.5, help="length of each timed repeat")
+    parser.add_argument("--seconds", type=float, default=0.15, help="length of each timed repeat")
     seconds = parser.parse_args().seconds
     if not 0 < seconds <= 600:
         parser.error("--seconds must be above 0 and at most 600")

@@ -24,7 +24,6 @@ from red7_env.engine import (
 from red7_env.errors import Red7Error, checked_seed, quote, true_or_false, whole_number, within
 from red7_env.game import Game
 from red7_env.indices import checked_rows, integers
-from red7_env.notation.actions import Move
 from red7_env.notation.json_text import listed
 from red7_env.notation.position import position_of, states_from
 from red7_env.rules import Rules, blank_states
@@ -71,7 +70,7 @@ class Batch:
         self.autoreset = autoreset
         self.steps = 0
         self._all_rows = np.arange(len(self._states))
-        self._observations: Floats | None = None
+        self._observations: Floats = np.empty((0, OBSERVATION_SIZE), np.float32)
 
     @classmethod
     def _like(cls, model: "Batch") -> Self:
@@ -102,8 +101,10 @@ class Batch:
         for name in _ROW_ARRAYS:
             setattr(joined, name, _stacked([getattr(part, name) for part in batches]))
         each_row = [part.rules_of(row) for part in batches for row in range(part.size)]
-        joined._settings = tuple(dict.fromkeys(each_row))
-        joined._setting_of = np.array([*map(joined._settings.index, each_row)])
+        joined._settings = tuple(
+            dict.fromkeys(rules for part in batches for rules in part.settings)
+        )
+        joined._setting_of = np.array([*map(joined._settings.index, each_row)], np.int64)
         joined._concealed = any(part.concealed for part in batches)
         joined._begin(joined.autoreset)
         return joined
@@ -129,7 +130,7 @@ class Batch:
     @property
     def observations(self) -> Floats:
         """Shape (size, OBSERVATION_SIZE). It is kept up to date from its first use on."""
-        if self._observations is None:
+        if not len(self._observations):
             self._observations = self.observe()
         return self._observations
 
@@ -220,9 +221,7 @@ class Batch:
         moves = engine.trace_game(self._starts, self._log, self._lengths, row, trail)
         trail, seat = trail.take(np.arange(moves + 1)), int(self._to_move[row])
         engine.conceal_all(trail, seat)
-        actions = self._moves(row)[self._lengths[row] - moves :]
-        history = tuple(map(Move, trail["to_move"].tolist(), actions))
-        return View(self.rules_of(row), seat, trail, history)
+        return View(self.rules_of(row), seat, trail, self._moves(row)[self._lengths[row] - moves :])
 
     def engine_views(self, rows: ArrayLike | None = None) -> States:
         """For compiled code: each game's engine state, with what its mover has not seen wiped."""
@@ -322,9 +321,8 @@ class Batch:
         return seeds, positions
 
     def _survey(self, rows: Ints) -> None:
-        engine.survey_games(self._states, rows, self._legal, self._legal_count, self._to_move)
-        if self._observations is not None:
-            engine.observe_in_place(self._states, rows, self._observations)
+        surveyed = self._legal, self._legal_count, self._to_move, self._observations
+        engine.survey_games(self._states, rows, *surveyed)
 
     def _moves(self, row: int) -> list[int]:
         return list(self._log[row, : self._lengths[row]].tolist())

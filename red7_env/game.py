@@ -2,8 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,22 +21,17 @@ from red7_env.engine import (
     States,
 )
 from red7_env.errors import IllegalActionError, Red7Error, checked_seed, whole_number
-from red7_env.notation.actions import Move, action_to_text
+from red7_env.notation.actions import action_to_text
 from red7_env.notation.position import Position, position_of, states_from
 from red7_env.refusal import why_illegal
 from red7_env.rules import Rules, blank_state, checked_rules
 from red7_env.view import View
 
-# Looking a move up is quicker than building it.
-_move = cache(Move)
-_FLOAT32, _INT8, _INT64 = map(np.dtype, (np.float32, np.int8, np.int64))
+_FLOAT32, _INT8, _INT16, _INT64 = map(np.dtype, (np.float32, np.int8, np.int16, np.int64))
 
 
-class _Round(NamedTuple):
-    """A round's moves, and the bytes of the engine state before the first and after each."""
-
-    snapshots: list[bytes]
-    moves: list[Move]
+# The bytes of a round's opening state, and the actions since.
+_Round = tuple[bytes, list[int]]
 
 
 class Game:
@@ -71,7 +65,8 @@ class Game:
         self._states: States = np.frombuffer(self._memory, STATE)
 
     def _begin_round(self, survey: tuple[int, int, int] | None = None) -> None:
-        self._rounds.append(_Round([bytes(self._memory)], []))
+        self._actions: list[int] = []
+        self._rounds.append((bytes(self._memory), self._actions))
         survey = survey or engine.survey_solo(self._states, self._legal)
         self._legal_count, self._to_move, self._phase = survey
 
@@ -111,9 +106,7 @@ class Game:
         if after[0] == REFUSED:
             reason = why_illegal(self.view(self._to_move), action)
             raise IllegalActionError(f"'{action_to_text(action)}' is not legal: {reason}")
-        snapshots, moves = self._rounds[-1]
-        moves.append(_move(self._to_move, action))
-        snapshots.append(bytes(self._memory))
+        self._actions.append(action)
         self._legal_count, self._to_move, self._phase = after
         if self._phase == ROUND_OVER:
             engine.next_round_solo(self._states)
@@ -122,10 +115,10 @@ class Game:
     def view(self, seat: int, round: int = -1) -> View:
         """All that this seat has seen, and nothing else: now, or at an earlier round's end."""
         seat = whole_number(seat, "seat", 0, self.rules.players - 1)
-        snapshots, moves = self._round(round)
-        states = np.frombuffer(bytearray().join(snapshots), STATE)
-        engine.conceal_all(states, seat)
-        return View(self.rules, seat, states, tuple(moves))
+        opening, actions = self._round(round)
+        trail = np.frombuffer(bytearray(opening) * (len(actions) + 1), STATE)
+        engine.replay_view(trail, np.array(actions, _INT16), seat)
+        return View(self.rules, seat, trail, actions)
 
     def observe(self, seat: int) -> tuple[Floats, NDArray[np.int8]]:
         """The seat's observation and action mask, without the cost of a view."""
@@ -148,11 +141,12 @@ class Game:
 
     def opening(self, round: int = -1) -> Position:
         """The position before a round's first move."""
-        return position_of(np.frombuffer(self._round(round).snapshots[0], STATE)[0])
+        opening, _ = self._round(round)
+        return position_of(np.frombuffer(opening, STATE)[0])
 
     def replace_opening(self, position: Mapping[str, Any]) -> None:
         """Begin the round that has just been dealt from this position instead."""
-        if self._rounds[-1].moves:
+        if self._actions:
             raise Red7Error("a round's opening can be replaced only before its first move")
         self._memory[:] = states_from(self.rules, position).tobytes()
         self._rounds.pop()

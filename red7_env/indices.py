@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from red7_env.engine import Ints
+from red7_env.engine import Ints, survey_rows
 from red7_env.errors import Red7Error, quote
 
 
@@ -25,19 +25,17 @@ def checked_rows(rows: ArrayLike, size: int, distinct: bool) -> Ints:
     given = _array(rows)
     if given is not None and given.dtype == np.bool_ and given.shape == (size,):
         return np.flatnonzero(given)
-    if given is None or given.ndim != 1 or (given.size and not _all_below(given, size)):
-        raise Red7Error(
-            f"rows must be numbers from 0 to {size - 1}, or {size} booleans, not {quote(rows)}"
-        )
-    numbers = given.astype(np.int64)
-    rising = distinct and (numbers[1:] > numbers[:-1]).all()
-    if distinct and not rising and np.bincount(numbers).max() > 1:
-        raise Red7Error(f"row {np.bincount(numbers).argmax()} is given twice")
-    return numbers
-
-
-def _all_below(given: NDArray[Any], size: int) -> bool:
-    return given.dtype.kind in "iu" and given.min() >= 0 and given.max() < size
+    if given is not None and given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
+        numbers = given.astype(np.int64)
+        inside, rising = survey_rows(numbers, size)
+        if inside and distinct and not rising and (counts := np.bincount(numbers)).max() > 1:
+            raise Red7Error(f"row {counts.argmax()} is given twice")
+        if inside:
+            return numbers
+    raise Red7Error(
+        f"rows must be a list of numbers from 0 to {size - 1}, or of {size} booleans, "
+        f"not {quote(rows)}"
+    )
 
 
 def _array(values: ArrayLike) -> NDArray[Any] | None:

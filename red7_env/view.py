@@ -1,5 +1,7 @@
 """What one seat knows."""
 
+from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +27,9 @@ from red7_env.rules import Rules
 if TYPE_CHECKING:
     from red7_env.game import Game
 
+# Looking a move up is quicker than building it.
+_move = cache(Move)
+
 
 class View:
     """A snapshot of all that one seat has seen. Hidden cards are not stored in it at all.
@@ -34,13 +39,18 @@ class View:
     """
 
     def __init__(
-        self, rules: Rules, seat: int, states: States, history: tuple[Move, ...] = ()
+        self, rules: Rules, seat: int, states: States, actions: Iterable[int] = ()
     ) -> None:
         self.rules = rules
         self.seat = seat
-        self.history = history
-        # Concealed engine states: the one before each move of `history`, then the present one.
+        self._actions = tuple(actions)
+        # Concealed engine states: the one before each action, then the present one.
         self._states = states
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        """This round's moves."""
+        return tuple(map(_move, self._states["to_move"].tolist(), self._actions))
 
     @property
     def _state(self) -> State:
@@ -130,16 +140,16 @@ class View:
 
     def information_state(self) -> Floats:
         """The observation, and then all that this seat has seen in this round, in order."""
-        actions = np.array([action for _, action in self.history], np.int16)
+        actions = np.array(self._actions, np.int16)
         out = np.empty(INFORMATION_STATE_SIZE, np.float32)
         engine.recall(self._states, actions, self.seat, out)
         return out
 
     def rewound(self, moves: int) -> "View":
         """This seat's view after the first `moves` moves of the round."""
-        moves = whole_number(moves, "moves", 0, len(self.history))
+        moves = whole_number(moves, "moves", 0, len(self._actions))
         states = self._states.take(np.arange(moves + 1))  # a slice would keep the later ones
-        return View(self.rules, self.seat, states, self.history[:moves])
+        return View(self.rules, self.seat, states, self._actions[:moves])
 
     def engine_views(self) -> States:
         """For compiled code: the concealed engine state before each move, then the present one."""

@@ -156,6 +156,7 @@ def resumed_after(spoil, run):
     return attempt
 
 
+@pytest.mark.slow
 def test_fuzzed_configs(run):
     def spoil(folder, rng):
         file = folder / runs.CONFIG
@@ -166,6 +167,7 @@ def test_fuzzed_configs(run):
     assert resume(run) == main(["plot", str(run)]) == 2
 
 
+@pytest.mark.slow
 def test_fuzzed_checkpoints_with_a_true_checksum(run):
     def spoil(folder, rng):
         _, file = runs.numbered_checkpoints(folder)[-1]

@@ -85,6 +85,8 @@ def open_run(
     make_algorithm = algorithm_class(algorithm)
     options.model, options.algorithm = model_name(model), _algorithm_name(algorithm, make_algorithm)
     for name, value in make_algorithm.defaults.items():
+        if name not in options.to_json():
+            raise Red7Error(f"an algorithm's defaults are for the recipe's flags, not {name!r}")
         if name not in given:
             setattr(options, name, value)
     options.check()

@@ -46,7 +46,7 @@ class MoveFeatures(
 
     def __init__(self, env: gymnasium.Env[Floats, int]) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self)
-        _check_actions(env.action_space, type(self))
+        _check_env(env, type(self))
         super().__init__(env)
         self.observation_space, self.action_space = _table_space(), spaces.Discrete(MAX_LEGAL)
         self._legal = np.empty(0, np.int64)
@@ -72,8 +72,8 @@ class AECMoveFeatures(BaseWrapper):  # type: ignore[misc]
     """For `red7_env.env()`. The table and its mask are `observation` and `action_mask`."""
 
     def __init__(self, env: AECEnv) -> None:
+        _check_env(env, type(self))
         super().__init__(env)
-        _check_actions(env.action_space(env.possible_agents[0]), type(self))
         self.action_spaces = {agent: spaces.Discrete(MAX_LEGAL) for agent in env.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -107,6 +107,7 @@ class VectorMoveFeatures(VectorWrapper):
     """For `gymnasium.make_vec("red7/Red7-v0")`. For sync and async ones, wrap each env instead."""
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
+        _check_env(env, type(self))
         super().__init__(env)
         if not isinstance(env.unwrapped, SingleSeatVectorEnv):
             raise Red7Error(
@@ -152,7 +153,13 @@ class VectorMoveFeatures(VectorWrapper):
         return tables, {**infos, "action_mask": _mask(counts)}
 
 
-def _check_actions(space: spaces.Space[Any], wrapper: type) -> None:
+def _check_env(env: Any, wrapper: type) -> None:
+    kinds = {AECEnv: AECMoveFeatures, VectorEnv: VectorMoveFeatures, object: MoveFeatures}
+    fitting = next(kinds[kind] for kind in kinds if isinstance(env, kind))
+    if not issubclass(wrapper, fitting):
+        raise Red7Error(f"this environment needs {fitting.__name__}, not {wrapper.__name__}")
+    space = getattr(env, "single_action_space", env.action_space)
+    space = space(env.possible_agents[0]) if isinstance(env, AECEnv) else space
     if getattr(space, "n", None) != ACTIONS:
         raise Red7Error(f"{wrapper.__name__} needs Red7's own {ACTIONS} actions, not {space}")
 

@@ -32,11 +32,18 @@ class Compiler:
         event.register("numba:compile", self._notice)
 
     def __call__(self, function: Function) -> Function:
+        return self._compile(function, releases_gil=True)
+
+    def brief(self, function: Function) -> Function:
+        """For a call so short that releasing the GIL would be a good part of its cost."""
+        return self._compile(function, releases_gil=False)
+
+    def _compile(self, function: Function, releases_gil: bool) -> Function:
         if numba.config.DISABLE_JIT:
             return cast(Function, functools.wraps(function)(lambda *_: _refuse_to_interpret()))
         # Without its runtime Numba cannot allocate, and stops counting references to arrays on
         # every call. Callers pass buffers in.
-        compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+        compiled = numba.njit(nogil=releases_gil, error_model="numpy", _nrt=False)(function)
         if self.cache:
             # Numba reads the cache's location once, here.
             usual_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.cache)

@@ -2,6 +2,8 @@
 
 from itertools import accumulate
 
+import numpy as np
+
 from red7_env.engine.bits import CARDS, COLOURS, NO_CARD, colour_of, lowest, without_lowest
 from red7_env.engine.compiler import jit
 from red7_env.engine.state import (
@@ -68,13 +70,19 @@ _TARGET = SLICES["target"].start
 
 # The whole deck is worth 196 points, so all higher targets play alike.
 _TARGET_SCALE = 200
+_MARKS_AT_ONCE = 4
 
 
 @jit
 def mark_cards(out: Floats, start: int, cards: int) -> None:
+    # Marking the last card again is quicker than a branch for each that no processor can predict.
     while cards:
-        out[start + lowest(cards)] = 1
-        cards = without_lowest(cards)
+        rest = cards
+        for _ in range(_MARKS_AT_ONCE):
+            out[np.uint64(start + lowest(cards))] = 1
+            rest = without_lowest(cards)
+            cards = rest if rest else cards
+        cards = rest
 
 
 @jit

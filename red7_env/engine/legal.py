@@ -39,7 +39,7 @@ from red7_env.engine.state import (
 def legal_actions(state: State, out: Ints) -> int:
     """Write the legal actions to `out` in rising order, and return how many there are.
 
-    `out` needs room for MAX_LEGAL entries, and those past the last action are left as junk.
+    `out` needs room for MAX_LEGAL entries, and up to HAND_SIZE past the last are left as junk.
     """
     phase = state.phase
     if phase >= ROUND_OVER:

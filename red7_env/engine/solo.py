@@ -18,24 +18,24 @@ REFUSED = -1
 _BLOCK = 64
 
 
-@jit
+@jit.brief
 def start_solo(game: States, seed: int, legal: Ints) -> tuple[int, int, int]:
     start_game(game[0], seed)
     return survey_solo(game, legal)
 
 
-@jit
+@jit.brief
 def next_round_solo(game: States) -> None:
     next_round(game[0])
 
 
-@jit
+@jit.brief
 def survey_solo(game: States, legal: Ints) -> tuple[int, int, int]:
     """Fill `legal`. Returns how many actions it holds, the mover and the phase."""
     return legal_actions(game[0], legal), game[0].to_move, game[0].phase
 
 
-@jit
+@jit.brief
 def play_solo(game: States, action: int, legal: Ints, legal_count: int) -> tuple[int, int, int]:
     """Play an action that is in `legal`, and survey. For any other, the count is REFUSED."""
     for slot in range(legal_count):
@@ -45,18 +45,18 @@ def play_solo(game: States, action: int, legal: Ints, legal_count: int) -> tuple
     return REFUSED, game[0].to_move, game[0].phase
 
 
-@jit
+@jit.brief
 def payoffs_solo(game: States) -> tuple[float, float, float, float]:
     """Those past the last seat mean nothing."""
     return payoff(game[0], 0), payoff(game[0], 1), payoff(game[0], 2), payoff(game[0], 3)
 
 
-@jit
+@jit.brief
 def observe_solo(game: States, seat: int, out: Floats) -> None:
     observe(game[0], seat, out)
 
 
-@jit
+@jit.brief
 def observe_with_mask(
     game: States, seat: int, out: Floats, mask: NDArray[np.int8], legal: Ints, legal_count: int
 ) -> None:
@@ -68,33 +68,42 @@ def observe_with_mask(
         mask[legal[slot]] = 1
 
 
-@jit
+@jit.brief
 def global_state_solo(game: States, out: Floats) -> None:
     observe_everything(game[0], out)
 
 
-@jit
+@jit.brief
+def replay_view(trail: States, actions: NDArray[np.int16], seat: int) -> None:
+    """From a round's opening in `trail[0]`, make the seat's view before each move and after all."""
+    for move, action in enumerate(actions):
+        trail[move + 1] = trail[move]
+        play(trail[move + 1], np.int64(action))  # type: ignore[arg-type]  # or it compiles anew
+    conceal_all(trail, seat)
+
+
+@jit.brief
 def conceal_all(states: States, seat: int) -> None:
     for index in range(len(states)):
         conceal(states[index], seat)
 
 
-@jit
+@jit.brief
 def redeal_solo(view: States, seed: int) -> None:
     redeal(view[0], seed)
 
 
-@jit
+@jit.brief
 def first_mover_solo(game: States) -> int:
     return first_mover(game[0])
 
 
-@jit
+@jit.brief
 def takeable_solo(game: States) -> int:
     return takeable_cards(game[0])
 
 
-@jit
+@jit.brief
 def would_act_solo(game: States, card: int) -> bool:
     """Whether this hand card would have an action, if the mover played it to the palette."""
     state, seat = game[0], game[0].to_move
@@ -103,7 +112,7 @@ def would_act_solo(game: States, card: int) -> bool:
     return bool(state.actions and can_act(state, palette, hand, card, rivals))
 
 
-@jit
+@jit.brief
 def list_ones(mask: NDArray[np.int8], out: Ints) -> int:
     """Write the places of a mask's ones, and return their count; -1 if it has another value."""
     size = 0

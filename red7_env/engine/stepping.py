@@ -13,7 +13,16 @@ from red7_env.engine.encoding import observe, observe_everything
 from red7_env.engine.history import recall, redeal_round, trace
 from red7_env.engine.legal import legal_actions
 from red7_env.engine.moves import next_round, payoff, play
-from red7_env.engine.state import GAME_OVER, ROUND_OVER, Flags, Floats, Ints, States
+from red7_env.engine.state import (
+    GAME_OVER,
+    HAND_SIZE,
+    MAX_LEGAL,
+    ROUND_OVER,
+    Flags,
+    Floats,
+    Ints,
+    States,
+)
 
 # Rounds use the streams from 0 up.
 NEXT_GAME_STREAM = -1
@@ -32,6 +41,16 @@ def copy_games(sources: States, targets: States, rows: Ints) -> None:
     """`targets[rows] = sources[rows]`, which NumPy would do field by field."""
     for row in rows:
         targets[row] = sources[row]
+
+
+@jit.brief
+def survey_rows(rows: Ints, size: int) -> tuple[bool, bool]:
+    """Whether all are rows of a batch of this size, and whether they rise."""
+    inside = rising = True
+    for index in range(len(rows)):
+        inside &= 0 <= rows[index] < size
+        rising &= index == 0 or rows[index] > rows[index - 1]
+    return inside, rising
 
 
 @jit
@@ -87,25 +106,28 @@ def step_games(
 
 
 @jit
-def survey_games(states: States, rows: Ints, legal: Ints, legal_count: Ints, to_move: Ints) -> None:
+def survey_games(
+    states: States, rows: Ints, legal: Ints, legal_count: Ints, to_move: Ints, observations: Floats
+) -> None:
+    """`observations` may have no rows. In one loop, its stores overlap the search for actions."""
     for row in rows:
-        legal_count[row] = size = legal_actions(states[row], legal[row])
-        padding = legal[row, size:]
-        for slot in range(len(padding)):
-            padding[slot] = -1
-        to_move[row] = states[row].to_move
+        state, actions = states[row], legal[row]
+        # Loops of fixed lengths, since the processor would mispredict where the padding starts.
+        for slot in range(MAX_LEGAL):
+            actions[slot] = -1
+        legal_count[row] = size = legal_actions(state, actions)
+        for junk in range(HAND_SIZE):
+            slot = np.uint64(min(size + junk, MAX_LEGAL - 1))
+            actions[slot] = -1 if size < MAX_LEGAL else actions[slot]
+        to_move[row] = state.to_move
+        if len(observations):
+            observe(state, state.to_move, observations[row])
 
 
 @jit
 def observe_games(states: States, rows: Ints, seats: Ints, out: Floats) -> None:
     for index in range(len(rows)):
         observe(states[rows[index]], seats[index], out[index])
-
-
-@jit
-def observe_in_place(states: States, rows: Ints, observations: Floats) -> None:
-    for row in rows:
-        observe(states[row], states[row].to_move, observations[row])
 
 
 @jit

@@ -136,7 +136,7 @@ def test_a_concealed_batch_shows_no_hidden_card():
 
 def test_observations_cost_nothing_until_they_are_used():
     batch = advance(Batch(FULL, 2), 3)
-    assert batch._observations is None
+    assert not batch._observations.size
     assert batch.observations is advance(batch, 3).observations
 
 
@@ -147,7 +147,7 @@ OVER = position("R1 | B3 | V2", "V6 | R7 | I4", out=[1, 2], phase="game over")
     ("call", "message"),
     [
         (lambda b: b.step([FOLD, FOLD], rows=[1, 1]), "row 1 is given twice"),
-        (lambda b: b.step([FOLD], rows=[2]), "rows must be numbers from 0 to 1"),
+        (lambda b: b.step([FOLD], rows=[2]), "rows must be a list of numbers from 0 to 1"),
         (lambda b: b.copy([-1]), "rows must be"),
         (lambda b: b.states([[0]]), "rows must be"),
         (lambda b: b.game(2), "a row must be"),

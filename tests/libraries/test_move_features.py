@@ -78,6 +78,8 @@ def test_a_policy_trained_on_rows_is_an_agent():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
+        (lambda _: MoveFeatures(red7_env.env()), "needs AECMoveFeatures"),
+        (lambda _: MoveFeatures(gymnasium.make_vec("red7/Red7-v0")), "needs VectorMoveFeatures"),
         (lambda env: MoveFeatures(CardByCard(env)), "own 2550 actions"),
         (lambda env: CardByCard(gymnasium.wrappers.FrameStackObservation(env, 2)), "come before"),
         (lambda _: VectorMoveFeatures(gymnasium.make_vec("red7/Red7-v0", 1, "sync")), "native"),

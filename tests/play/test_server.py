@@ -15,7 +15,7 @@ JSON = {"Content-Type": "application/json"}
 
 @pytest.fixture
 def client(address):
-    with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
+    with httpx.Client(verify=False, base_url=address, trust_env=False, timeout=60) as client:
         yield client
 
 

@@ -1,5 +1,7 @@
 """Models and algorithms as users might write them."""
 
+from collections import Counter
+
 import numpy as np
 import torch
 from torch import nn
@@ -21,6 +23,11 @@ class Deep(nn.Module):
 
     def forward(self, features):
         return self.head(self.second(self.first(self.body(features)).relu())) * self.scale
+
+
+class Dropping(nn.Sequential):
+    def __init__(self, features):
+        super().__init__(nn.Linear(features, 64), nn.Dropout(0.5), nn.Linear(64, 2))
 
 
 class OneMoreLayer(red7_agents.MoveNetwork):
@@ -51,9 +58,13 @@ class Reinforce(red7_agents.Algorithm):
     def __init__(self, model, recipe):
         super().__init__(model, recipe)
         self.critic = nn.Linear(878, 1)
-        self.optimiser = torch.optim.AdamW([*model.parameters(), *self.critic.parameters()])
+        self.scale = nn.Parameter(torch.ones(()))
+        self.optimiser = torch.optim.AdamW(
+            [*model.parameters(), *self.critic.parameters(), self.scale]
+        )
         self.schedule = torch.optim.lr_scheduler.ExponentialLR(self.optimiser, 0.9)
-        self.bonus, self.counts = 1.0, np.zeros(2)
+        self.bonus, self.counts = np.float32(1), np.zeros(2)[::-1]
+        self.visits, self.past = Counter(), []
 
     def collect(self, worker):
         choices = red7_agents.score_choices(self.model, worker.batch)
@@ -62,22 +73,29 @@ class Reinforce(red7_agents.Algorithm):
         experience = {
             "moves": choices.inputs(drawn),
             "states": worker.batch.states(),
-            "returns": red7_agents.play_out(self.model, worker.batch.copy(), actions),
+            "returns": red7_agents.play_out(self.model, worker.batch, actions),
         }
         worker.batch.step(actions)
         return experience
 
     def loss(self, batch):
         logits, _ = batch["moves"].scored_by(self.model)
-        errors = batch["returns"] - self.critic(batch["states"])[:, 0]
+        errors = batch["returns"] - self.scale * self.critic(batch["states"])[:, 0]
         gain = (logits.log_softmax(1)[:, 0] * errors.detach()).mean()
         return {"loss": errors.square().mean() - self.bonus * gain, "gain": gain}
 
+    def critics_loss(self, batch):
+        return {"loss": self.critic(batch["states"]).square().mean()}
+
     def update(self, workers):
         for minibatch in workers.minibatches(workers.collect(self.collect)):
+            workers.backward(self.critics_loss, minibatch)
+            self.optimiser.step()
             workers.backward(self.loss, minibatch)
             self.optimiser.step()
         self.schedule.step()
         self.bonus *= 0.99
         self.counts += 1
-        return {"count": self.counts[0]}
+        self.visits[workers.updates % 2, "a"] += 1
+        self.past.append(workers.random.random())
+        return {"count": self.counts[0], "scale": self.scale.item()}

@@ -19,7 +19,7 @@ from red7_agents.runner.options import Options
 from red7_env import INFORMATION_STATE_SLICES, Batch, Game, Red7Error, Rules
 from tests.env.test_open_batch import advance
 from tests.training import research
-from tests.training.research import Deep, Historian, OneMoreLayer, Reinforce
+from tests.training.research import Deep, Dropping, Historian, OneMoreLayer, Reinforce
 from tests.training.small_runs import assert_same_run, contents, curve, newest, saved_steps
 
 SMALL = {"games": 32, "eval_games": 8, "minibatches": 2, "epochs": 1, "threads": 2}
@@ -39,7 +39,7 @@ def train(out, steps=128, **flags):
         {"model": OneMoreLayer},
         {"model": Historian, "variant": "full", "players": [2, 3]},
         {"model": Historian, "algorithm": "ppo", "rollout_steps": 2, "games": 16},
-        {"algorithm": Reinforce, "widths": 8},
+        {"algorithm": Reinforce, "model": Dropping},
     ],
     ids=lambda code: "-".join(getattr(v, "__name__", str(v)) for v in code.values()),
 )
@@ -75,7 +75,7 @@ def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
             action = agent.act(view)
             expected.add(view.information_state().tobytes())
     seen.clear()
-    red7_agents.play_out(model, batch.copy(), actions)
+    red7_agents.play_out(model, batch, actions)
     assert len(seen) > 30 and set(seen) <= expected
     assert all(
         np.frombuffer(state, "f4")[INFORMATION_STATE_SLICES["moves"]].any() for state in seen
@@ -87,6 +87,11 @@ def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
     logits, _ = type(table).concatenate([table, table])[rows + 24].scored_by(model)
     valid = drawn[rows] >= 0
     assert logits[valid].tolist() == pytest.approx(choices.logits[drawn[rows]][valid], abs=1e-5)
+    with pytest.raises(Red7Error, match="scores need shape"):
+        choices.top(1, np.zeros(3))
+    batch.step(actions)
+    with pytest.raises(Red7Error, match="moved on"):  # or it would get the next mover's hand
+        choices.inputs(drawn)
 
 
 def test_every_command_takes_a_model(tmp_path, capsys, monkeypatch):
@@ -169,6 +174,42 @@ def test_bad_keywords_are_named_and_leave_nothing(tmp_path, flags, message):
 def test_an_algorithm_that_never_plays_does_not_run_for_ever(tmp_path):
     with pytest.raises(Red7Error, match="must step the games"):
         train(tmp_path, algorithm=Idle)
+    train(tmp_path, algorithm=Reinforce, widths=4)  # the mended one may have the folder
+    assert float(curve(tmp_path)[-1]["scale"]) != 1
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"defaults": {"gamma": 0.9}}, "not 'gamma'"),
+        ({"at_first": {"policy": torch.nn.Linear(1, 1)}}, "that or a copy of it"),
+        ({"later": {"frozen": torch.nn.Linear(1, 1)}}, "make the algorithm's frozen in __init__"),
+        ({"figures": {"steps": 1}}, "its own 'steps'"),
+        ({"loss": lambda self, batch: {"loss": batch["returns"]}}, "must be one number"),
+    ],
+)
+def test_an_algorithms_mistakes_are_named(tmp_path, body, message):
+    class Mistaken(Reinforce):
+        def __init__(self, model, recipe):
+            super().__init__(model, recipe)
+            vars(self).update(body.get("at_first", {}))
+
+        def update(self, workers):
+            vars(self).update(body.get("later", {}))
+            return super().update(workers) | body.get("figures", {})
+
+    with pytest.raises(Red7Error, match=message):
+        train(tmp_path, algorithm=type("Mine", (Mistaken,), body), widths=4)
+
+
+def test_state_that_cannot_be_saved_gets_one_warning(tmp_path, caplog):
+    class Forgetful(Reinforce):
+        def __init__(self, model, recipe):
+            super().__init__(model, recipe)
+            self.chance = np.random.default_rng()
+
+    train(tmp_path, algorithm=Forgetful, widths=4)
+    assert caplog.text.count("warning") == caplog.text.count("chance is not saved") == 1
 
 
 def test_every_flag_is_a_keyword_with_the_commands_meaning(tmp_path):
@@ -249,5 +290,5 @@ def test_seeds_line_up_and_are_drawn_as_a_mean_with_a_band(tmp_path, monkeypatch
 
 @pytest.mark.slow
 def test_plain_ppo_learns_to_beat_greedy(tmp_path):
-    agent = red7_agents.train(out=tmp_path, algorithm="ppo", steps=500_000, games=512, threads=2)
+    agent = red7_agents.train(out=tmp_path, algorithm="ppo", steps=400_000, threads=2)
     assert red7_agents.evaluate(agent, "greedy", Rules(), 4000).low > 0.54

@@ -43,6 +43,8 @@ class Workers(Protocol):
 
     updates: int
     """How many updates came before this one."""
+    random: np.random.Generator
+    """For chance outside `collect`. It is seeded afresh for each update, alike on every machine."""
 
     def collect(self, task: Callable[[Worker], Value]) -> list[Value]:
         """Run the task once for each of this process's workers, at the same time."""
@@ -58,9 +60,9 @@ class Workers(Protocol):
 
 
 class Algorithm(ABC):
-    """Attributes that are modules, optimisers, tensors, arrays or numbers are saved with the run.
+    """Attributes that have a `state_dict`, or are tensors or plain data, are saved with the run.
 
-    `policy` is the module that is rated and played against. It starts out as `model` itself.
+    `policy` is the module that is rated and played against. It is `model`, or a copy of it.
     """
 
     defaults: ClassVar[Mapping[str, Any]] = {}

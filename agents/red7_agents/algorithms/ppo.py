@@ -28,6 +28,9 @@ _NEVER = -1e4  # the logit of a move that is not there
 
 
 class PPO(Algorithm):
+    # The best of five settings that were tried for half a minute each.
+    defaults = {"games": 256, "epochs": 1, "minibatches": 8, "entropy": 0.1}  # noqa: RUF012
+
     def __init__(self, model: nn.Module, recipe: Recipe) -> None:
         super().__init__(model, recipe)
         self.policy = copy.deepcopy(model).requires_grad_(False)  # the running average

@@ -27,7 +27,7 @@ class Recipe:
     seed: int = 0
     """Fixes the first weights, the deals and the exploration."""
     algorithm: str = DEFAULT_ALGORITHM
-    """vine-ppo, ppo, or your own as package.module:Class."""
+    """vine-ppo, ppo, or your own as package.module:Class. It may have other defaults."""
     model: str | None = None
     """Your own torch module, as package.module:Class."""
     init: str | None = None
@@ -41,7 +41,7 @@ class Recipe:
     horizon: int = 2
     """vine-ppo: a playout stops at the mover's turn this far ahead, and takes the network's
     estimates. 0 plays to the end of the round."""
-    rollout_steps: int = 8
+    rollout_steps: int = 16
     """ppo: the steps in each game between two updates."""
     kl: float = 0.05
     """ppo: the penalty on the KL divergence from the policy that played."""

@@ -36,10 +36,15 @@ class Decisions:
 
     @classmethod
     def of_batch(cls, batch: Batch, rows: Ints) -> Self:
-        """They hold until these rows next move."""
-        return cls(
-            batch.engine_views(rows), lambda indices: batch.information_states(rows[indices])
-        )
+        """Their information states can be had only until these rows next move."""
+        views = batch.engine_views(rows)
+
+        def recall(indices: Ints) -> Floats:
+            if batch.engine_views(rows[indices]).tobytes() != views.take(indices).tobytes():
+                raise Red7Error("these games have moved on: take a model's inputs before the step")
+            return batch.information_states(rows[indices])
+
+        return cls(views, recall)
 
     def __len__(self) -> int:
         return len(self.views)

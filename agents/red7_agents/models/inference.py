@@ -14,7 +14,8 @@ from red7_agents.models.inputs import MoveTable, model_inputs, run_model
 from red7_agents.models.network import OUTPUTS, POLICY_LOGIT, VALUE_LOGIT
 from red7_agents.models.threads import single_threaded
 from red7_env import Batch, Red7Error
-from red7_env.engine import Floats, Ints
+from red7_env.engine import MAX_LEGAL, Floats, Ints
+from red7_env.errors import quote, whole_number
 
 # On a CPU the features of this many moves stay in the cache. A GPU prefers few, large calls.
 _CPU_CHUNK = 1024
@@ -42,9 +43,12 @@ class Choices:
         return np.asarray(0.5 + 0.5 * np.tanh(0.5 * self.value_logits))  # the sigmoid
 
     def top(self, count: int, scores: Floats | None = None) -> Ints:
-        """The table of each game's `count` likeliest moves, best first."""
-        top = np.empty((len(self.decisions), count), np.int64)
-        top_choices(self.starts, self.logits if scores is None else scores, top)
+        """The table of each game's `count` likeliest moves, or those with the best `scores`."""
+        scores = self.logits if scores is None else np.array(scores, np.float32)
+        if scores.shape != self.logits.shape:
+            raise Red7Error(f"scores need shape {self.logits.shape}, not {scores.shape}")
+        top = np.empty((len(self.decisions), whole_number(count, "count", 1, MAX_LEGAL)), np.int64)
+        top_choices(self.starts, scores, top)
         return top
 
     def sample(
@@ -77,6 +81,8 @@ def score_choices(model: nn.Module, games: Batch | Decisions, every_legal: bool 
     """Score each mover's sensible moves: all but a fold that loses the game at once."""
     if isinstance(games, Batch):
         games = Decisions.of_batch(games, np.arange(games.size))
+    elif not isinstance(games, Decisions):
+        raise Red7Error(f"score_choices takes a red7_env.Batch, not {quote(games)}")
     starts, owners, actions = games.moves(every_legal)
     chunk = _CPU_CHUNK if next(model.parameters()).is_cpu else _GPU_CHUNK
     outputs = np.empty((OUTPUTS, len(actions)), np.float32)

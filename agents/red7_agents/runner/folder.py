@@ -113,6 +113,12 @@ def is_vacant(path: Path) -> bool:
     return all(entry.name.startswith(".") for entry in path.iterdir())
 
 
+def never_got_going(path: Path) -> bool:
+    """Whether the run here ended within its first update, so that a new one loses nothing."""
+    saved = [steps for steps, _ in runs.numbered_checkpoints(path)]
+    return saved == [0] and not _has_content(path / runs.METRICS)
+
+
 def was_started_by(path: Path, launchers: set[str]) -> bool:
     """Whether this same torchrun job began the run, before it had to restart."""
     if not launchers or not (path / _LAUNCH).is_file():

@@ -5,6 +5,7 @@ from red7_agents.models.network import quick_copy
 from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
 from red7_agents.players.network import NetworkAgent
 from red7_agents.runner.trainer import Row, Trainer
+from red7_env import Red7Error
 
 BASELINES = {"greedy": GreedyAgent, "random": RandomAgent}
 _SHORTEST_GAP, _LONGEST_GAP = 4, 256
@@ -32,6 +33,8 @@ def measure(trainer: Trainer, figures: Row) -> Row:
             shares.append(evaluate(agent, baseline(_SEED), rules, max(games, 1), _SEED).share)
         row[f"win_share_{name}"] = sum(shares) / len(shares)
     row["fair_share"] = sum(1 / rules.players for rules in settings) / len(settings)
+    for name in figures.keys() & {*row, "steps_per_second"}:
+        raise Red7Error(f"the curve has its own {name!r}: give the algorithm's figure another name")
     row |= figures
     row["steps_per_second"] = progress.steps / progress.total_seconds
     return row | {f"seconds_{phase}": spent for phase, spent in progress.seconds.items()}

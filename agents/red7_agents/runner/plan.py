@@ -12,7 +12,7 @@ from red7_agents.models.checkpoint import BUILT_IN_MODEL, Checkpoint
 from red7_agents.registry import load_weights
 from red7_agents.runner.config import Config, read_config
 from red7_agents.runner.cores import usable_cores
-from red7_agents.runner.folder import RunFolder, is_vacant, was_started_by
+from red7_agents.runner.folder import RunFolder, is_vacant, never_got_going, was_started_by
 from red7_agents.runner.options import MAX_THREADS, Options
 from red7_agents.runner.trainer import saved_workers
 from red7_env import Red7Error
@@ -39,7 +39,7 @@ class Request:
 
 
 def make_plan(request: Request) -> tuple[RunFolder | None, Plan]:
-    """Nothing is written yet. The folder of a run that resumes comes back locked."""
+    """Nothing is written yet. A folder that holds a run comes back locked."""
     options, path = request.options, _chosen_path(request)
     with trying_to("read", path):
         has_config = (path / runs.CONFIG).is_file()
@@ -51,9 +51,11 @@ def make_plan(request: Request) -> tuple[RunFolder | None, Plan]:
         return None, _new_plan(request, path)
     folder = RunFolder(path)
     try:
-        if not (options.resume or was_started_by(path, request.launchers)):
-            raise _taken(path)
-        return folder, _resumed_plan(request, folder)
+        if options.resume or was_started_by(path, request.launchers):
+            return folder, _resumed_plan(request, folder)
+        if never_got_going(path):
+            return folder, _new_plan(request, path)
+        raise _taken(path)
     except BaseException:
         folder.release()
         raise

@@ -1,5 +1,6 @@
 """An algorithm's state as JSON and tensors, without knowing what is in it."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -11,58 +12,109 @@ from red7_agents.models.checkpoint import Checkpoint, Tensors, unprefixed
 from red7_env import Red7Error
 
 _PLAIN = (bool, int, float, str, type(None))
+# The checkpoint holds these two already.
+_KEPT_ELSEWHERE = ("policy", "recipe")
 
 
-def modules_of(algorithm: Algorithm) -> nn.ModuleList:
-    found = (value for value in vars(algorithm).values() if isinstance(value, nn.Module))
-    return nn.ModuleList(dict.fromkeys(found))
+class AlgorithmState:
+    """Saves and restores the attributes of one algorithm."""
 
+    def __init__(self, algorithm: Algorithm) -> None:
+        self._algorithm = algorithm
+        self._restorable = {name for name, value in vars(algorithm).items() if _has_state(value)}
+        self._warned: set[str] = set()
+        model, policy = algorithm.model, algorithm.policy
+        if (
+            type(policy) is not type(model)
+            or policy.state_dict().keys() != model.state_dict().keys()
+        ):
+            raise Red7Error(
+                "an algorithm's policy loads as its model, so it must be that or a copy of it, "
+                f"not a {type(policy).__name__}"
+            )
 
-def capture(algorithm: Algorithm) -> tuple[Any, Tensors]:
-    """A copy of all but `policy`: a JSON-able tree, and the tensors that it refers to by name."""
-    state = {
-        name: value.state_dict() if hasattr(value, "state_dict") else value
-        for name, value in vars(algorithm).items()
-        if name != "policy"
-        and (
-            hasattr(value, "state_dict")
-            or isinstance(value, (Tensor, np.ndarray, np.generic, *_PLAIN))
-        )
-    }
-    tensors: Tensors = {}
-    return _packed(state, "state", tensors), tensors
+    def modules(self) -> nn.ModuleList:
+        """All that has parameters."""
+        values = vars(self._algorithm).values()
+        modules = dict.fromkeys(value for value in values if isinstance(value, nn.Module))
+        loose = nn.ParameterList(value for value in values if isinstance(value, nn.Parameter))
+        return nn.ModuleList([*modules, loose])
 
+    def capture(self) -> tuple[Any, Tensors]:
+        """A copy: a JSON-able tree, and the tensors that it refers to by name."""
+        pairs, tensors = [], dict[str, Tensor]()
+        for name, value in vars(self._algorithm).items():
+            if name in _KEPT_ELSEWHERE or (callable(value) and not _has_state(value)):
+                continue
+            if _has_state(value) and name not in self._restorable:
+                raise Red7Error(f"make the algorithm's {name} in __init__, or it cannot be resumed")
+            own: Tensors = {}
+            try:
+                pairs.append([name, _packed(_state_of(value), f"state.{name}", own)])
+                tensors |= own
+            except TypeError as error:
+                self._warn(name, error)
+        return {"dict": pairs}, tensors
 
-def restore(algorithm: Algorithm, checkpoint: Checkpoint) -> None:
-    if checkpoint.format == 1:
-        state = _state_of_format_1(checkpoint.extras)
-    else:
-        state = _unpacked(checkpoint.about["state"], checkpoint.extras)
-    algorithm.policy.load_state_dict(checkpoint.weights)
-    for name, value in state.items():
-        present = vars(algorithm).get(name)
-        if hasattr(present, "load_state_dict"):
-            present.load_state_dict(value)  # type: ignore[union-attr]
-        elif isinstance(present, Tensor) and present.requires_grad:
-            present.data.copy_(value)  # an optimiser holds this very tensor
+    def restore(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.format == 1:
+            state = _state_of_format_1(checkpoint.extras)
         else:
-            vars(algorithm)[name] = value.to(present.device) if torch.is_tensor(present) else value
+            state = _unpacked(checkpoint.about["state"], checkpoint.extras)
+        attributes = vars(self._algorithm)
+        self._algorithm.policy.load_state_dict(checkpoint.weights)
+        for name, value in state.items():
+            present: Any = attributes.get(name)
+            if _has_state(present):
+                present.load_state_dict(value)
+            elif isinstance(present, nn.Parameter):
+                present.data.copy_(value)  # an optimiser holds this very tensor
+            elif isinstance(present, dict):  # it may be a Counter or a defaultdict
+                present.clear()
+                present.update(value)
+            else:
+                attributes[name] = value.to(present.device) if torch.is_tensor(present) else value
+
+    def _warn(self, name: str, reason: Exception) -> None:
+        if name not in self._warned:
+            self._warned.add(name)
+            message = "warning: the algorithm's %s is not saved (%s): a resumed run makes it anew"
+            logging.getLogger("red7").warning(message, name, reason)
+
+
+def _has_state(value: object) -> bool:
+    return hasattr(value, "load_state_dict") and not isinstance(value, type)
+
+
+def _state_of(value: Any) -> Any:
+    if isinstance(value, nn.Parameter):
+        return value.data
+    return value.state_dict() if _has_state(value) else value
 
 
 def _packed(value: Any, path: str, tensors: Tensors) -> Any:
-    if isinstance(value, Tensor | np.ndarray):
-        tensors[path] = torch.as_tensor(value).detach().clone()
-        return {"tensor" if isinstance(value, Tensor) else "array": path}
-    if isinstance(value, dict):  # as pairs, since JSON would turn its numbers into text
-        return {"dict": [[k, _packed(v, f"{path}.{k}", tensors)] for k, v in value.items()]}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Tensor) and not isinstance(value, nn.Parameter):
+        tensors[path] = value.detach().clone()
+        return {"tensor": path}
+    if isinstance(value, np.ndarray | np.generic):
+        tensors[path] = torch.from_numpy(np.array(value, order="C"))
+        return {"array" if isinstance(value, np.ndarray) else "scalar": path}
+    if isinstance(value, dict):  # as pairs, since JSON would turn its keys into text
+        return {
+            "dict": [
+                [
+                    _packed(key, f"{path}.key.{key}", tensors),
+                    _packed(item, f"{path}.{key}", tensors),
+                ]
+                for key, item in value.items()
+            ]
+        }
+    if type(value) in (list, tuple):
         items = [_packed(item, f"{path}.{index}", tensors) for index, item in enumerate(value)]
-        return {"tuple" if isinstance(value, tuple) else "list": items}
-    if isinstance(value, np.generic):
-        return value.item()
+        return {type(value).__name__: items}
     if isinstance(value, _PLAIN):
         return value
-    raise Red7Error(f"cannot save {path}: a checkpoint holds no {type(value).__name__}")
+    raise TypeError(f"a checkpoint holds no {type(value).__name__}")
 
 
 def _unpacked(tree: Any, tensors: Tensors) -> Any:
@@ -71,8 +123,10 @@ def _unpacked(tree: Any, tensors: Tensors) -> Any:
             return tensors[path].clone()
         case {"array": path}:
             return tensors[path].numpy().copy()
+        case {"scalar": path}:
+            return tensors[path].numpy()[()]
         case {"dict": pairs}:
-            return {key: _unpacked(value, tensors) for key, value in pairs}
+            return {_unpacked(key, tensors): _unpacked(value, tensors) for key, value in pairs}
         case {"list": items}:
             return [_unpacked(item, tensors) for item in items]
         case {"tuple": items}:

@@ -17,7 +17,7 @@ from red7_agents.models.building import checkpoint_of
 from red7_agents.models.checkpoint import Checkpoint
 from red7_agents.models.network import is_finite
 from red7_agents.models.threads import seeded
-from red7_agents.runner import state
+from red7_agents.runner.state import AlgorithmState
 from red7_agents.runner.workers import NotFiniteError, ThreadWorkers
 from red7_agents.runner.world import World
 from red7_env import Batch, Red7Error
@@ -85,7 +85,8 @@ class Trainer:
         # Any further networks must start alike on every rank.
         with seeded(derive(checked_seed(recipe.seed), _ALGORITHM_STREAM)):
             self.algorithm = make_algorithm(model.to(world.device), recipe)
-        state.modules_of(self.algorithm).to(world.device).eval()
+        self._state = AlgorithmState(self.algorithm)
+        self._state.modules().to(world.device).eval()
         try:
             self.progress = Progress.from_json(resumed.about["progress"]) if resumed else Progress()
             self.workers = ThreadWorkers(recipe, world, threads, self.progress.updates)
@@ -108,7 +109,7 @@ class Trainer:
     def update(self) -> Row:
         """Play and learn once. Returns the algorithm's figures."""
         workers, progress, started = self.workers, self.progress, time.perf_counter()
-        modules, before = state.modules_of(self.algorithm), self._steps_taken()
+        modules, before = self._state.modules(), self._steps_taken()
         workers.begin_update(progress.updates, modules)
         try:
             figures = self.algorithm.update(workers) or {}
@@ -160,21 +161,21 @@ class Trainer:
 
     def roll_back(self, snapshot: Snapshot) -> None:
         """Undo an update that was given up. Its time still counts."""
-        state.restore(self.algorithm, snapshot.checkpoint)
+        self._state.restore(snapshot.checkpoint)
         for worker, batch in zip(self.workers.members, snapshot.batches, strict=True):
             worker.batch = batch
         self.progress = snapshot.progress
 
     def _with_algorithms_state(self) -> Checkpoint:
         checkpoint = self.agent_checkpoint()
-        checkpoint.about["state"], checkpoint.extras = state.capture(self.algorithm)
+        checkpoint.about["state"], checkpoint.extras = self._state.capture()
         return checkpoint
 
     def _steps_taken(self) -> int:
         return sum(worker.batch.steps for worker in self.workers.members)
 
     def _restore(self, resumed: Checkpoint) -> None:
-        state.restore(self.algorithm, resumed)
+        self._state.restore(resumed)
         # After a change in the number of workers, new ones keep their fresh games.
         for worker in self.workers.members:
             if (games := resumed.extras.get(f"games.{worker.number}")) is not None:

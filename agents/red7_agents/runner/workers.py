@@ -46,11 +46,12 @@ class ThreadWorkers:
         self._pool = None
         if threads > 1 and world.device.type != "mps":
             self._pool = ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,))
-        self._takes_turns: bool | None = None
+        self._takes_turns = False
         self.begin_update(updates, nn.ModuleList())
 
     def begin_update(self, updates: int, modules: nn.ModuleList) -> None:
-        self.updates, self._modules = updates, modules
+        self.updates, self.random = updates, np.random.default_rng([self._recipe.seed, updates])
+        self._takes_turns |= next(modules.buffers(), None) is not None
         self._parameters = [weights for weights in modules.parameters() if weights.requires_grad]
         self._learners = [m for m in modules if any(w.requires_grad for w in m.parameters())]
         self.collect_seconds = 0.0
@@ -116,16 +117,16 @@ class ThreadWorkers:
 
     def _map_in_training(self, task: Callable[[Any], Value], shares: list[Any]) -> list[Value]:
         """Dropout and batch norm share state between threads, so with them workers take turns."""
-        if self._takes_turns is False:
-            return self._map(task, shares)
         seed = derive(self._seed(self.members[0].number), len(self._figures))
+        if not self._takes_turns:
+            with seeded(seed):
+                before = torch.get_rng_state()
+                results = self._map(task, shares)
+                self._takes_turns = not torch.equal(before, torch.get_rng_state())
+            if not self._takes_turns:
+                return results
         with seeded(seed):
-            before = torch.get_rng_state()
-            results = list(map(task, shares))
-            if self._takes_turns is None and shares:
-                drew = not torch.equal(before, torch.get_rng_state())
-                self._takes_turns = drew or next(self._modules.buffers(), None) is not None
-        return results
+            return list(map(task, shares))
 
     @contextmanager
     def _learning(self) -> Iterator[None]:
@@ -181,4 +182,7 @@ def _checked_losses(losses: Any) -> Mapping[str, Tensor]:
         raise Red7Error(
             f"a loss function returns tensors by name, with 'loss', not {quote(losses)}"
         )
-    return {name: torch.as_tensor(value) for name, value in losses.items()}
+    tensors = {name: torch.as_tensor(value) for name, value in losses.items()}
+    for name in (name for name, value in tensors.items() if value.numel() != 1):
+        raise Red7Error(f"the loss's {name!r} must be one number, not {tuple(tensors[name].shape)}")
+    return tensors

@@ -1,6 +1,7 @@
 """A batch of games, each between one learner and its opponents."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from red7_env.adapters.gymnasium.opponents import Opponent, Pool, name_of
 from red7_env.batch import Batch
@@ -17,7 +18,7 @@ class Seating:
     def __init__(self, rules: Rules, size: int) -> None:
         self.batch = Batch(rules, size, autoreset=False)
         self.seats = np.zeros(size, np.int64)
-        self.payoffs = np.zeros(size, np.float64)
+        self._payoffs = np.zeros((size, rules.players), np.float32)
         self.redeals = np.zeros(size, np.int64)
         self.forfeited = np.zeros(size, np.bool_)
         self._players = rules.players
@@ -30,30 +31,35 @@ class Seating:
         ended: Flags = self.forfeited | (self.batch.legal_count == 0)
         return ended
 
+    @property
+    def payoffs(self) -> NDArray[np.float64]:
+        """The learner's, and zero while its game goes on."""
+        own = self._payoffs[np.arange(len(self.seats)), self.seats]
+        exact = payoff_of(win_shares(own, self._players), self._players)
+        return np.where(self.ended, exact, 0.0)
+
     def deal(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
         """Start new games, and play them up to the learner's first move."""
         self.redeals[rows] = -1
         while len(rows):
             self.redeals[rows] += 1
             self._seat(rows, pool, random)
-            self._play_opponents(rows)
+            self.play_opponents(rows)
             rows = rows[self.ended[rows]]
 
     def play(self, rows: Ints, actions: Ints) -> None:
-        """Play the learner's legal actions, and the replies up to its next move."""
-        self._play(rows, actions)
-        self._play_opponents(rows)
+        """Play these actions, or none if any is illegal."""
+        self._payoffs[rows], _ = self.batch.step(actions, rows)
 
     def forfeit(self, rows: Ints) -> None:
         self.forfeited[rows] = True
-        self.payoffs[rows] = payoff_of(0, self._players)
+        self._payoffs[rows] = payoff_of(0, self._players)
 
     def _seat(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
         keys = self._register(pool.agents)
         self._owners[rows] = keys[random.integers(len(keys), size=(len(rows), self._players))]
         self.seats[rows] = random.integers(self._players, size=len(rows))
         self._owners[rows, self.seats[rows]] = _LEARNER
-        self.payoffs[rows] = 0
         self.forfeited[rows] = False
         self.batch.restart(rows, random.integers(SEED_MASK, size=len(rows)))
 
@@ -68,21 +74,17 @@ class Seating:
             keys = {id(agent): key for key, agent in self._agents.items()}
         return np.array([keys[id(agent)] for agent in agents])
 
-    def _play_opponents(self, rows: Ints) -> None:
+    def play_opponents(self, rows: Ints) -> None:
+        """Up to the learner's next move."""
         batch = self.batch
+        to_move, legal_count = batch.to_move, batch.legal_count  # each step updates these
         while True:
-            owners = self._owners[rows, batch.to_move[rows]]
-            waiting = (owners != _LEARNER) & (batch.legal_count[rows] > 0)
+            owners = self._owners[rows, to_move[rows]]
+            waiting = (owners != _LEARNER) & (legal_count[rows] > 0)
             rows, owners = rows[waiting], owners[waiting]
             if not len(rows):
                 return
             for key in sorted(set(owners.tolist())):
                 agent, theirs = self._agents[key], rows[owners == key]
                 with within(name_of(agent)):
-                    self._play(theirs, agent.act_batch(batch.copy(theirs).conceal()))
-
-    def _play(self, rows: Ints, actions: Ints) -> None:
-        payoffs, ended = self.batch.step(actions, rows)
-        if ended.any():
-            own = payoffs[ended, self.seats[rows[ended]]]
-            self.payoffs[rows[ended]] = payoff_of(win_shares(own, self._players), self._players)
+                    self.play(theirs, agent.act_batch(batch.copy(theirs).conceal()))

@@ -17,7 +17,7 @@ from red7_env.adapters.gymnasium.split_move import Mask
 from red7_env.adapters.pettingzoo.aec import Red7Env, checked_options
 from red7_env.batch import Batch
 from red7_env.engine import ACTIONS, FOLD, Flags, Floats, Ints
-from red7_env.errors import Red7Error, checked_seed, quote, whole_number
+from red7_env.errors import IllegalActionError, Red7Error, checked_seed, quote, whole_number
 from red7_env.indices import integers
 
 # A step returns 5 kB for each environment.
@@ -116,15 +116,18 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             )
         rows = np.flatnonzero(~stale)
         chosen = self._checked(actions, rows)
-        legal = (self.batch.legal[rows] == chosen[:, None]).any(1)
-        if not legal.all():
-            self._forfeit(rows[~legal], chosen[~legal])
+        try:
+            seating.play(rows, chosen)
+        except IllegalActionError:
+            if self._illegal == "raise":
+                raise
+            rows = self._forfeit(rows, chosen)
 
         self._awaits_learner = False
         self._steps += 1
-        seating.play(rows[legal], chosen[legal])
+        seating.play_opponents(rows)
         self._deal(np.flatnonzero(stale))
-        rewards, terminated = seating.payoffs.copy(), seating.ended
+        rewards, terminated = seating.payoffs, seating.ended
         truncated = self._truncated()
         finals: Info = {}
         if (
@@ -194,20 +197,22 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             raise Red7Error(f"game {row}: an action is from 0 to {ACTIONS - 1}, not {given[row]}")
         return chosen
 
-    def _forfeit(self, rows: Ints, actions: Ints) -> None:
-        if self._illegal == "raise":
-            self.batch.step(actions, rows)  # this raises with the reason, and changes nothing
+    def _forfeit(self, rows: Ints, actions: Ints) -> Ints:
+        """End the games whose actions are illegal, and play the others. Returns their rows."""
         # The text is constant, so that Python shows it once.
         warnings.warn(
             "a learner forfeits with an illegal action: apply info['action_mask'], "
             "or pass illegal='raise' to see the reason",
             stacklevel=3,
         )
-        self._seating.forfeit(rows)
+        legal = (self.batch.legal[rows] == actions[:, None]).any(1)
+        self._seating.forfeit(rows[~legal])
+        self._seating.play(rows[legal], actions[legal])
+        return rows[legal]
 
     def _observe(self) -> tuple[Floats, Info]:
-        infos = self._infos(self._masks(self._all_rows), np.ones(self.num_envs, np.bool_))
-        return self._observations(self._all_rows), infos
+        observations, masks = self._observations(self._all_rows), self._masks(self._all_rows)
+        return observations, self._infos(masks, np.ones(self.num_envs, np.bool_))
 
     def _observations(self, rows: Ints) -> Floats:
         return self._observe_seats(self.batch, rows, self._seating.seats[rows])

@@ -20,7 +20,7 @@ from red7_env.engine import (
     State,
 )
 from red7_env.errors import IllegalActionError
-from red7_env.notation.actions import Move, action_to_text, checked_action
+from red7_env.notation.actions import action_to_text, checked_action
 from red7_env.notation.cards import CARD_NAMES
 from red7_env.rules import Rules, blank_states
 from red7_env.view import View
@@ -97,8 +97,8 @@ class LazyDeal:
             bytearray().join([*self._before_moves, self._states.tobytes()]), STATE
         )
         engine.conceal_all(states, -1 if seat is None else seat)
-        moves = (step for step in self._rounds[-1].steps if step.kind == "move")
-        return View(self.rules, seat or 0, states, tuple(Move(m.seat, m.action) for m in moves))
+        actions = (step.action for step in self._rounds[-1].steps if step.kind == "move")
+        return View(self.rules, seat or 0, states, actions)
 
     def hand(self, seat: int) -> list[int]:
         return _members(int(self._state["hands"][seat]))

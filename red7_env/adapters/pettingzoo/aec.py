@@ -76,6 +76,9 @@ class Red7Env(AECEnv):  # type: ignore[misc]
             for agent in self._seats
         }
         self.state_space = spaces.Box(0, 1, (GLOBAL_STATE_SIZE,), np.float32)
+        # Copying a dictionary is several times as quick as building it.
+        self._zeros = dict.fromkeys(self._seats, 0.0)
+        self._none_done = dict.fromkeys(self._seats, False)
         self._next_seed = checked_seed(None)
         self._game: Game | None = None
         self._ended = False
@@ -104,10 +107,8 @@ class Red7Env(AECEnv):  # type: ignore[misc]
         self._next_seed = derive(seed, NEXT_GAME_STREAM)
         self._ended = False
         agents = self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(agents, False)
-        self.truncations = self.terminations.copy()
+        self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
+        self.terminations, self.truncations = self._none_done.copy(), self._none_done.copy()
         self.infos = {agent: {"illegal_action": 0} for agent in agents}
         self.agent_selection = agents[self._game.to_move]
         if self.render_mode == "human":

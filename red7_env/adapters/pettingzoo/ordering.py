@@ -16,9 +16,6 @@ class QuickOrderEnforcingWrapper(OrderEnforcingWrapper):  # type: ignore[misc]
         super().__init__(env)
         self._started = self._moved = False
 
-    def last(self, observe: bool = True) -> Any:
-        return self.env.last(observe) if self._started else super().last(observe)
-
     def step(self, action: int | None) -> None:
         self._moved = True
         if self._started and self.env.agents:
@@ -31,6 +28,7 @@ class QuickOrderEnforcingWrapper(OrderEnforcingWrapper):  # type: ignore[misc]
             self.env.reset(seed, options)
         else:
             super().reset(seed, options)
+            self.last = self.env.last  # it has nothing left to check
         self._started = self._moved = True
 
     def action_space(self, agent: str) -> Any:

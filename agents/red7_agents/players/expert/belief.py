@@ -32,8 +32,7 @@ def log_likelihoods(
         for seat in range(view.rules.players)
         if seat != view.seat
     }
-    for index in reversed(range(len(view.history))):
-        seat, action = view.history[index]
+    for index, (seat, action) in reversed(list(enumerate(view.history))):
         if seat not in hidden:
             continue
         before, after = trail[index], trail[index + 1]

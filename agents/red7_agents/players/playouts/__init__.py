@@ -15,14 +15,14 @@ from red7_env.errors import within
 def play_out(
     model: nn.Module, games: Batch, actions: Ints, horizon: int = 0, opponent: Agent | None = None
 ) -> Floats:
-    """The share of the win that each mover gets by playing its action. This uses `games` up.
+    """The share of the win that each mover gets by playing its action. `games` stay as they are.
 
     Every seat then plays the model's favourite from its own view, unless `opponent` holds the
     others. Without a `horizon` the result is that of the round's end. With one, it is the mean
     over the mover's next that many turns of the model's estimate, or of the result once that
     is known: a little biased, but far less noisy, and quicker.
     """
-    games.autoreset = False
+    games = games.copy(autoreset=False)
     seats, rounds = games.to_move.copy(), games.engine_views()["round"].astype(np.int64)
     results, estimates = np.zeros((2, games.size), np.float32)
     turns = np.zeros(games.size, np.int64)
