@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import httpx
 import pytest
 
 from red7_agents import load
@@ -47,6 +49,29 @@ def cpu_time(process):
 )
 def test_ctrl_c_ends_a_long_search(command):
     assert stopped(command, cpu_seconds=3)[0] == 130
+
+
+SLOW_AFTER_ITS_TRIAL = """
+import red7_agents
+class Slow(red7_agents.Agent):
+    names = iter(["greedy", "pimc:1000000"])
+    def act(self, view):
+        return red7_agents.load(next(self.names)).act(view)
+"""
+
+
+def test_ctrl_c_ends_the_server_while_an_agent_thinks():
+    def thinks(process):
+        address = re.search(r"http\S+", process.stdout.readline())[0]
+        wish = {"variant": "basic", "watch": "slow:Slow", "opponents": ["slow:Slow"]}
+        with httpx.Client(base_url=address, trust_env=False) as client:
+            game = client.post("/api/games", json=wish).json()["id"]
+            with pytest.raises(httpx.ReadTimeout):
+                client.post(f"/api/games/{game}/advance", json={"step": 0}, timeout=1)
+        return True
+
+    Path("slow.py").write_text(SLOW_AFTER_ITS_TRIAL)
+    assert stopped("play --no-browser --port 0 --opponent slow:Slow", ready=thinks)[0] == 0
 
 
 def test_ctrl_c_gives_up_a_long_update():

@@ -19,7 +19,6 @@ import safetensors.torch
 import torch
 
 from red7_agents import load, runs
-from red7_agents.cli import main
 from red7_agents.models import checkpoint
 from red7_agents.runner import loop
 from red7_env import Game, Record, Red7Error, Rules, text_to_action
@@ -164,7 +163,7 @@ def test_fuzzed_configs(run):
 
     outcomes(40, resumed_after(spoil, run))
     (run / runs.CONFIG).write_text("[" * 100_000)
-    assert resume(run) == main(["plot", str(run)]) == 2
+    assert resume(run) == 2
 
 
 @pytest.mark.slow

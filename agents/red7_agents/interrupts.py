@@ -99,11 +99,17 @@ def raise_signalled(number: int, _: FrameType | None) -> None:
 
 
 @contextmanager
-def deferring_signals(stop: Stop) -> Iterator[None]:
-    """Turn signals into a request on `stop`, which `check` obeys after a short grace."""
+def obeying(stop: Stop) -> Iterator[None]:
+    """Have `check` obey a request on `stop`, after a short grace."""
     token = _current.set(stop)
     try:
-        with handling_signals(stop.on_signal):
-            yield
+        yield
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def deferring_signals(stop: Stop) -> Iterator[None]:
+    """Turn signals into a request on `stop`."""
+    with obeying(stop), handling_signals(stop.on_signal):
+        yield

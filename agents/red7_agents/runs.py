@@ -57,7 +57,10 @@ def group_seeds(folders: Sequence[Path]) -> dict[str, list[Path]]:
     """The runs under names for a legend, with those that differ only in seed together."""
     groups: dict[str, list[Path]] = {}
     for folder in dict.fromkeys(folders):
-        config = read_config(folder)
+        try:
+            config = read_config(folder)
+        except Red7Error:  # its checkpoints and metrics are still of use
+            config = {}
         method = sorted(item for item in config.items() if item[0] not in _NOT_OF_THE_METHOD)
         groups.setdefault(repr(method or folder), []).append(folder)
     return {

@@ -104,7 +104,8 @@ def open_run(
         def prepare_on_leader() -> None:
             nonlocal folder
             if folder is None:
-                folder = claim(plan.path)
+                folder = claim(request)
+                plan.path = folder.path
                 cleanup.callback(folder.release)
             folder.prepare(plan.config, request.launchers, trainer.progress.steps)
 

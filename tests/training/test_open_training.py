@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 
@@ -12,7 +13,7 @@ import torch
 from PIL import Image
 
 import red7_agents
-from red7_agents import interrupts, load, runs
+from red7_agents import interrupts, load, runs, training
 from red7_agents.cli import main
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
 from red7_agents.runner.options import Options
@@ -292,3 +293,12 @@ def test_seeds_line_up_and_are_drawn_as_a_mean_with_a_band(tmp_path, monkeypatch
 def test_plain_ppo_learns_to_beat_greedy(tmp_path):
     agent = red7_agents.train(out=tmp_path, algorithm="ppo", steps=400_000, threads=2)
     assert red7_agents.evaluate(agent, "greedy", Rules(), 4000).low > 0.54
+
+
+def test_runs_that_start_together_get_their_own_folders_and_weights(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    both_planned = threading.Barrier(2)
+    monkeypatch.setattr(training, "compile_everything", both_planned.wait)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: train(None, model=Dropping), range(2)))
+    assert_same_run(*(tmp_path / "runs").iterdir())

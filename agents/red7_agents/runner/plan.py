@@ -1,6 +1,7 @@
 """From the flags and the run folder to what is about to be trained."""
 
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -61,8 +62,16 @@ def make_plan(request: Request) -> tuple[RunFolder | None, Plan]:
         raise
 
 
-def claim(path: Path) -> RunFolder:
-    """Lock a new run's folder."""
+def claim(request: Request) -> RunFolder:
+    """Lock a new run's folder. Runs that start together each get their own default one."""
+    path = _chosen_path(request)
+    while request.options.out is None:
+        with trying_to("write to", path), suppress(FileExistsError):
+            path.parent.mkdir(exist_ok=True)
+            path.mkdir()
+            break
+        if (taken := path) == (path := _chosen_path(request)):
+            raise Red7Error(f"cannot write to {taken}: a file is in the way")
     folder = RunFolder(path)
     if not is_vacant(path):
         folder.release()

@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
+from red7_agents.interrupts import Abandoned
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
 from red7_agents.play.host import Host
@@ -89,7 +90,10 @@ def create_app(host: Host, coach: Coach, rules: Rules, seats: Sequence[str | Non
     def advance(game_id: str, request: AtStep) -> Scene:
         with lock:
             table = lobby.find(game_id, request.step)
-            table.advance()
+            try:
+                table.advance()
+            except Abandoned:
+                raise HTTPException(503, "the server is stopping") from None
             return table.scene()
 
     @app.post("/api/games/{game_id}/hint")
