@@ -12,7 +12,7 @@ from red7_agents.play.table import OutOfTurnError
 from red7_env import Game, Red7Error, Rules, action_to_text, text_to_action
 from red7_env.record import Record
 from tests.games import main_settings, moments, odd_action, position
-from tests.play.doubles import COACH, Scripted, table_at
+from tests.play.doubles import COACH, Scripted, table_at, thrifty_chances
 from tests.reference import FOLD
 
 
@@ -187,3 +187,10 @@ def test_a_review_tells_the_game_as_it_was_played():
     review = review_of(Record.from_json(table.record().to_json()), COACH)
     assert (review.log, review.winners) == (last.log, last.winners)
     assert len(review.frames) == len(table.record().moves) + len(last.results)
+
+
+def test_a_hint_is_the_coachs_best_three_in_order():
+    table = table_at(Game.from_position(Rules(), position("R7 O7 G2 | V1", "V6 | R6")), Scripted())
+    best = list(thrifty_chances(table.view))
+    assert len(best) > 3
+    assert [advice.action for advice in table.hint(COACH)] == best[:3]
