@@ -13,6 +13,7 @@ import time
 import numpy as np
 
 import red7_agents
+from red7_agents.commands.common import MatchOptions
 from red7_env import Game, Rules
 
 SEED = 2026
@@ -45,7 +46,9 @@ MATCHES = {
 
 
 def play(agent, opponent, rules, games):
-    result = red7_agents.evaluate(agent, opponent, rules, games, SEED)
+    options = MatchOptions(players=rules.players, variant=rules.variant, seed=SEED)
+    sides = (options.load_side(name, name, index) for index, name in enumerate((agent, opponent)))
+    result = red7_agents.evaluate(*(side.agent for side in sides), rules, games, SEED)
     print(
         f"| `{agent}` | `{opponent}` | {rules.players} | {rules.variant} | {result.games:,} "
         f"| {result} | {result.share / result.fair_share:.2f} |",

@@ -89,7 +89,7 @@ def strength_curve(
     axes.use_sticky_edges = False
     axes.autoscale_view()
     axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    spread = " (for seeds: mean and range)" if len(seeds) < len(checkpoints_of) else ""
+    spread = "\n(for seeds: mean and range)" if len(seeds) < len(checkpoints_of) else ""
     style_steps_axes(axes, f"rating, with its 95% interval{spread}")
     axes.set_title("Strength over training", size=11, pad=22)
     axes.annotate(caption, (0.5, 1), (0, 8), "axes fraction", "offset points", ha="center", size=8)
