@@ -17,12 +17,12 @@ _FULL = Rules.from_variant("full", 3, target=1)
 
 
 def _games() -> None:
-    env = red7_env.env(_FULL.players, _FULL.variant, "ansi", "raise", information_state=True)
+    env = red7_env.env(_FULL.players, _FULL.variant, information_state=True)
     env.reset(seed=1)
     for agent in env.agent_iter():
         seen, _, ended, _, _ = env.last()
         env.step(None if ended else env.action_space(agent).sample(seen["action_mask"]))
-    env.render()
+    red7_env.matching(["R7"], "red")
     env.state()
     Record.from_json(Record.from_game(env.unwrapped.game).to_json())
     view = Game(_FULL, seed=1).view(0)

@@ -185,10 +185,9 @@ def test_bad_arguments_are_named(arguments):
         make(**arguments)
 
 
-@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+# Before 1.4 the wrapper miscounts same-step autoreset, in Gymnasium's own environments too.
+@pytest.mark.parametrize("mode", ["NextStep", *["SameStep"] * (gymnasium.__version__ >= "1.4")])
 def test_gymnasiums_episode_statistics_work(mode):
-    if mode == "SameStep" and gymnasium.__version__ < "1.4":
-        pytest.skip("this Gymnasium's wrapper miscounts that mode, in its own environments too")
     envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(make(autoreset_mode=mode))
     wins = sum((rewards > 0).sum() for _, rewards, *_ in run(envs, 20))
     assert envs.return_queue.count(1) == wins > 0
