@@ -44,6 +44,12 @@ class Agent(ABC):
             actions[rows] = self._act_in_rows(batch, rows)
         return actions
 
+    def act_concealed(self, batch: Batch, rows: Ints) -> Ints:
+        """For matches and environments: `act_batch` in these unfinished games, concealed."""
+        if type(self).act_batch is Agent.act_batch:  # ours looks only at views, so needs no copy
+            return self._act_in_rows(batch, rows)
+        return self.act_batch(batch.copy(rows).conceal())
+
     def probabilities(self, view: View) -> dict[int, float]:
         """For each legal action, the chance that `act` returns it.
 

@@ -1,5 +1,7 @@
 """The `red7` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -56,6 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(name: str, flags: list[str]) -> None:
     # The networks are too small to gain from torch's threads, which crawl on a busy machine.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Python's last search for garbage among torch's objects would take most of a second.
+    atexit.register(gc.freeze)
     import tyro
 
     command = importlib.import_module(f"red7_agents.commands.{name}")

@@ -42,9 +42,9 @@ class Side:
 
     def move(self, batch: Batch, rows: Ints) -> tuple[Floats, Flags]:
         """Let the agent choose in these rows, from its views alone, and play that."""
-        games, start = batch.copy(rows).conceal(), time.perf_counter()
+        start = time.perf_counter()
         with within(f"agent {self.name}"):
-            actions = integers(self.agent.act_batch(games), len(rows), "its actions")
+            actions = integers(self.agent.act_concealed(batch, rows), len(rows), "its actions")
         self.seconds += time.perf_counter() - start
         self.moves += len(rows)
         with within(f"agent {self.name} chose an illegal action"):

@@ -84,7 +84,8 @@ class Seating:
             rows, owners = rows[waiting], owners[waiting]
             if not len(rows):
                 return
-            for key in sorted(set(owners.tolist())):
-                agent, theirs = self._agents[key], rows[owners == key]
+            keys = sorted(set(owners.tolist()))
+            for key in keys:
+                agent, theirs = self._agents[key], rows[owners == key] if len(keys) > 1 else rows
                 with within(name_of(agent)):
-                    self.play(theirs, agent.act_batch(batch.copy(theirs).conceal()))
+                    self.play(theirs, agent.act_concealed(batch, theirs))

@@ -51,6 +51,6 @@ def play_out(
 def opponents_actions(opponent: Agent, games: Batch, rows: Ints) -> Ints:
     """Its legal actions in these rows, chosen from its views alone."""
     with within(f"agent {type(opponent).__name__}"):
-        actions = opponent.act_batch(games.copy(rows).conceal())
+        actions = opponent.act_concealed(games, rows)
         games.copy(rows).step(actions)  # this names the reason, if one is not legal
     return actions
