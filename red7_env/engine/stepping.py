@@ -117,8 +117,8 @@ def survey_games(
             actions[slot] = -1
         legal_count[row] = size = legal_actions(state, actions)
         for junk in range(HAND_SIZE):
-            slot = np.uint64(min(size + junk, MAX_LEGAL - 1))
-            actions[slot] = -1 if size < MAX_LEGAL else actions[slot]
+            place = np.uint64(min(size + junk, MAX_LEGAL - 1))
+            actions[place] = -1 if size < MAX_LEGAL else actions[place]
         to_move[row] = state.to_move
         if len(observations):
             observe(state, state.to_move, observations[row])

@@ -205,7 +205,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             "or pass illegal='raise' to see the reason",
             stacklevel=3,
         )
-        legal = (self.batch.legal[rows] == actions[:, None]).any(1)
+        legal: Flags = (self.batch.legal[rows] == actions[:, None]).any(1)
         self._seating.forfeit(rows[~legal])
         self._seating.play(rows[legal], actions[legal])
         return rows[legal]
