@@ -1,6 +1,11 @@
 import os
+import random
+import secrets
 import signal
+import sys
 
+import numpy as np
+import pytest
 from hypothesis import settings
 
 # No deadline, because the first call into the engine may compile it.
@@ -14,3 +19,15 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.fixture(autouse=True)
+def seeded_chance():
+    """Whatever a test leaves unseeded, such as a new model's weights, is the same in every run."""
+    if "torch" in sys.modules:
+        sys.modules["torch"].manual_seed(0)
+    entropy = random.Random(0).getrandbits
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(secrets, "randbits", entropy)
+        patch.setattr(np.random.bit_generator, "randbits", entropy, raising=False)
+        yield
