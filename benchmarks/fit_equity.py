@@ -24,7 +24,7 @@ def round_starts(agent: red7_agents.Agent, rules: Rules) -> list[list[float]]:
         views = [game.view(game.to_move) for game in live]
         for game, view, action in zip(live, views, agent.act_many(views), strict=True):
             if view.round and not view.history:
-                spare = 49 - len(view.scored) - 8 * rules.players
+                spare = 49 - len(view.scored) - rules.cards_dealt
                 scores = view.scores + [np.nan] * len(padding)
                 starts[game, view.round] = [rules.points_to_win, spare, *scores]
             game.step(action)

@@ -230,6 +230,16 @@ class Batch:
         engine.movers_views(self._states, rows, views)
         return views
 
+    def engine_histories(self, rows: ArrayLike | None = None) -> tuple[States, NDArray[np.int16]]:
+        """For compiled code: each mover's view of its round's opening, and the moves since then,
+        padded with -1."""
+        rows = self._rows(rows)
+        openings = np.empty(len(rows), STATE)
+        moves = np.full((len(rows), self._lengths[rows].max(initial=0)), -1, np.int16)
+        history = self._starts, self._log, self._lengths
+        engine.movers_histories(*history, rows, _new_trail(), openings, moves)
+        return openings, moves
+
     def game(self, row: int) -> Game:
         """A copy of this row as a `Game`, with its history."""
         self._check_open("game")

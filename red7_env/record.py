@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from red7_env.engine import HAND_SIZE
 from red7_env.errors import Red7Error, quote, whole_number, within
 from red7_env.files import PathLike, read_at_most, user_path, write_atomically
 from red7_env.game import Game
 from red7_env.notation.actions import Move, action_to_text
-from red7_env.notation.cards import CARD_NAMES
-from red7_env.notation.position import Position
+from red7_env.notation.cards import CARD_NAMES, card_ids, card_names, card_set
+from red7_env.notation.position import Position, check_in_deck
 from red7_env.notation.record_format import (
     MAX_BYTES,
     Result,
@@ -20,7 +19,7 @@ from red7_env.notation.record_format import (
     serialise,
 )
 from red7_env.notation.winning import leader
-from red7_env.rules import Rules
+from red7_env.rules import Rules, left_out
 from red7_env.view import View
 
 
@@ -42,7 +41,8 @@ class Record:
         for index in range(game.rounds):
             start, moves = game.opening(index), game.view(0, index).history
             del start["seed"]
-            if start == _opening(start, _match_before(start, first=not rounds)):
+            match = _match_before(start) if rounds else _new_match(game.rules)
+            if start == _opening(start, match, game.rules):
                 rounds.append(Round(_deal_of(start), moves))
             else:
                 rounds.append(Round(start, moves, dealt=False))
@@ -113,35 +113,36 @@ class Record:
 
     def _begin_round(self, game: Game | None, played: Round, number: int) -> Game:
         if game is None:
-            start = _checked_opening(played.start, _NEW_MATCH) if played.dealt else played.start
+            start = played.start
+            if played.dealt:
+                start = _checked_opening(start, _new_match(self.rules), self.rules)
             return Game.from_position(self.rules, start)
         if game.over:
             raise Red7Error("the game is already over")
         if game.rounds < number:
             raise Red7Error("the round before it has not ended, so moves are missing there")
-        start = _checked_opening(played.start, _match_before(game.position(), first=False))
+        start = _checked_opening(played.start, _match_before(game.position()), self.rules)
         # Swap the deal that the engine has just shuffled for the recorded one.
         game.replace_opening(start)
         return game
 
 
-_NEW_MATCH: Position = {"scored": [], "round": 0}
+def _new_match(rules: Rules) -> Position:
+    return {"scored": card_names(left_out(rules)), "round": 0}
 
 
 def _deal_of(position: Position) -> Position:
     return {key: position[key] for key in ("hands", "palettes", "deck")}
 
 
-def _match_before(position: Position, first: bool) -> Position:
-    if first:
-        return _NEW_MATCH
+def _match_before(position: Position) -> Position:
     return {key: position[key] for key in ("scored", "scores", "round")}
 
 
-def _opening(deal: Position, match: Position) -> Position | None:
+def _opening(deal: Position, match: Position, rules: Rules) -> Position | None:
     """The position that this deal opens, or None if no dealer would have dealt it."""
     hands, palettes = deal["hands"], deal["palettes"]
-    if {*map(len, hands)} != {HAND_SIZE} or {*map(len, palettes)} != {1}:
+    if {*map(len, hands)} != {rules.hand_size} or {*map(len, palettes)} != {1}:
         return None
     return {
         **_deal_of(deal),
@@ -157,8 +158,9 @@ def _opening(deal: Position, match: Position) -> Position | None:
     }
 
 
-def _checked_opening(deal: Position, match: Position) -> Position:
+def _checked_opening(deal: Position, match: Position, rules: Rules) -> Position:
     dealt = [card for cards in (*deal["hands"], *deal["palettes"], deal["deck"]) for card in cards]
+    check_in_deck(card_set(set(card_ids(dealt))), rules)
     for card in CARD_NAMES:
         if card in match["scored"] and card in dealt:
             raise Red7Error(f"{card} is in the deal, but it was scored in an earlier round")
@@ -166,9 +168,11 @@ def _checked_opening(deal: Position, match: Position) -> Position:
             raise Red7Error(f"{card} appears twice in the deal")
     if missing := sorted(set(CARD_NAMES).difference(dealt, match["scored"])):
         raise Red7Error(f"the deal lacks {' '.join(missing)}")
-    opening = _opening(deal, match)
+    opening = _opening(deal, match, rules)
     if opening is None:
-        raise Red7Error(f"each player is dealt {HAND_SIZE} cards in 'hands' and 1 in 'palettes'")
+        raise Red7Error(
+            f"each player is dealt {rules.hand_size} cards in 'hands' and 1 in 'palettes'"
+        )
     return opening
 
 

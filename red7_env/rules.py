@@ -1,5 +1,6 @@
 """The game's settings."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
@@ -7,26 +8,36 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_env.engine import MAX_PLAYERS, STATE, States
+from red7_env.engine import COLOURS, HAND_SIZE, MAX_PLAYERS, NUMBERS, STATE, States, absent_cards
 from red7_env.errors import Red7Error, quote, true_or_false, whole_number
 
 SWITCHES = ("draw", "scoring", "actions")
 VARIANTS = {"basic": (), "advanced": ("draw", "scoring"), "full": SWITCHES}
+FULL_SIZES = {"colours": COLOURS, "numbers": NUMBERS, "hand_size": HAND_SIZE}
+SMALL_DECKS = {"tiny": (3, 3, 2), "mini": (4, 3, 3)}
 MAX_TARGET = 1000
 # Every share of a win (1, 1/2, 1/3 or 1/4) is a whole number of twelfths.
 SHARE_PARTS = 12
 _USUAL_TARGETS = {2: 40, 3: 35, 4: 30}
+_WRITTEN_SIZES = re.compile(r"([0-9]{1,9}) *x *([0-9]{1,9}) *x *([0-9]{1,9})")
 
 
 @dataclass(frozen=True)
 class Rules:
-    """The player count and the three switches. `target` replaces the usual winning score."""
+    """The player count, the three switches and the sizes.
+
+    `target` replaces the usual winning score. The deck has the first `colours` colours from red,
+    with the numbers from 1 to `numbers`.
+    """
 
     players: int = 2
     draw: bool = False
     scoring: bool = False
     actions: bool = False
     target: int | None = None
+    colours: int = COLOURS
+    numbers: int = NUMBERS
+    hand_size: int = HAND_SIZE
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", whole_number(self.players, "players", 2, MAX_PLAYERS))
@@ -34,31 +45,87 @@ class Rules:
             object.__setattr__(self, switch, true_or_false(getattr(self, switch), switch))
         if self.target is not None:
             object.__setattr__(self, "target", whole_number(self.target, "target", 1, MAX_TARGET))
+        for size, most in FULL_SIZES.items():
+            object.__setattr__(self, size, whole_number(getattr(self, size), size, 1, most))
+        if self.cards_dealt > self.card_count:
+            raise Red7Error(
+                f"{self.players} players with a hand of {self.hand_size} and a palette card need "
+                f"{self.cards_dealt} cards, but a deck of {self.colours} x {self.numbers} "
+                f"(colours x numbers) has {self.card_count}"
+            )
 
     @classmethod
-    def from_variant(cls, variant: str, players: int = 2, target: int | None = None) -> Self:
-        """Rules for `basic`, `advanced`, `full`, or switches joined like `draw+actions`."""
-        name = variant.strip().lower() if isinstance(variant, str) else ""
-        switches = VARIANTS.get(name, tuple(part.strip() for part in name.split("+")))
-        if not set(switches) <= set(SWITCHES):
-            raise Red7Error(
-                f"unknown variant {quote(variant)}: choose basic, advanced or full, "
-                "or join any of draw, scoring and actions with +"
-            )
-        return cls(
-            players, "draw" in switches, "scoring" in switches, "actions" in switches, target
-        )
+    def from_variant(
+        cls,
+        variant: str,
+        players: int = 2,
+        target: int | None = None,
+        *,
+        colours: int | None = None,
+        numbers: int | None = None,
+        hand_size: int | None = None,
+    ) -> Self:
+        """Rules for `basic`, `advanced`, `full`, `tiny`, `mini`, or parts joined by `+`.
+
+        A part is one of those, a switch, or sizes like `5x4x3`. Keywords replace those sizes.
+        """
+        settings = _settings_in(variant)
+        given = zip(FULL_SIZES, (colours, numbers, hand_size), strict=True)
+        settings |= {name: size for name, size in given if size is not None}
+        return cls(players, target=target, **settings)
+
+    @property
+    def switches(self) -> tuple[str, ...]:
+        """The names of those that are on."""
+        return tuple(switch for switch in SWITCHES if getattr(self, switch))
 
     @property
     def variant(self) -> str:
-        """The name that `from_variant` takes for these switches."""
-        switches = tuple(switch for switch in SWITCHES if getattr(self, switch))
-        named = (name for name, included in VARIANTS.items() if included == switches)
-        return next(named, "+".join(switches))
+        """The name that `from_variant` takes for these switches and sizes."""
+        name = _name_of(self.switches, VARIANTS, "+")
+        sizes = (self.colours, self.numbers, self.hand_size)
+        if sizes == tuple(FULL_SIZES.values()):
+            return name
+        deck = _name_of(sizes, SMALL_DECKS, "x")
+        return f"{deck}+{name}" if self.switches else deck
 
     @property
     def points_to_win(self) -> int:
         return self.target or _USUAL_TARGETS[self.players]
+
+    @property
+    def card_count(self) -> int:
+        """How many cards the game has."""
+        return self.colours * self.numbers
+
+    @property
+    def cards_dealt(self) -> int:
+        """How many cards a deal needs."""
+        return (self.hand_size + 1) * self.players
+
+
+def _settings_in(variant: object) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for part in map(str.strip, variant.lower().split("+")) if isinstance(variant, str) else [""]:
+        written = _WRITTEN_SIZES.fullmatch(part)
+        if sizes := tuple(map(int, written.groups())) if written else SMALL_DECKS.get(part):
+            if "colours" in settings:
+                raise Red7Error(f"the variant {quote(variant)} names two decks")
+            settings |= zip(FULL_SIZES, sizes, strict=True)
+        elif part in VARIANTS or part in SWITCHES:
+            settings |= dict.fromkeys(VARIANTS.get(part, [part]), True)
+        else:
+            raise Red7Error(
+                f"unknown variant {quote(variant)}: choose basic, advanced or full, a small deck "
+                "(tiny, mini, or colours x numbers x hand like 5x4x3), "
+                "or join any of those and draw, scoring and actions with +"
+            )
+    return settings
+
+
+def _name_of(parts: tuple[object, ...], names: dict[str, Any], joint: str) -> str:
+    named = (name for name, meaning in names.items() if meaning == parts)
+    return next(named, joint.join(map(str, parts)))
 
 
 def checked_rules(rules: object) -> Rules:
@@ -71,7 +138,7 @@ def checked_rules(rules: object) -> Rules:
 def blank_state(rules: Rules) -> bytes:
     """An engine state that carries these rules and no cards yet."""
     states = np.zeros(1, STATE)
-    for field in ("players", *SWITCHES):
+    for field in ("players", *SWITCHES, *FULL_SIZES):
         states[field] = getattr(rules, field)
     states["target"] = rules.points_to_win
     return states.tobytes()
@@ -79,6 +146,11 @@ def blank_state(rules: Rules) -> bytes:
 
 def blank_states(rules: Rules, size: int) -> States:
     return np.frombuffer(bytearray(blank_state(checked_rules(rules))) * size, STATE)
+
+
+def left_out(rules: Rules) -> int:
+    """The set of cards that this deck lacks."""
+    return absent_cards(rules.colours, rules.numbers)
 
 
 def payoff_of(share: Any, players: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from red7_agents.agent import Agent
 from red7_agents.evaluation.arena import evaluate
+from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.evaluation.result import Result
 from red7_agents.models.features.names import MOVE_FEATURES
 from red7_agents.players.policy import PolicyAgent
@@ -41,11 +42,13 @@ __all__ = [
     "PPO",
     "Agent",
     "Algorithm",
+    "Exploitability",
     "MoveNetwork",
     "PolicyAgent",
     "Result",
     "VinePPO",
     "evaluate",
+    "exploitability",
     "load",
     "move_features",
     "play_out",

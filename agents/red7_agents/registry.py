@@ -13,6 +13,7 @@ from red7_agents.agent import Agent
 from red7_agents.models import pretrained
 from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
 from red7_agents.players.ismcts.agent import IsmctsAgent
+from red7_agents.players.nash import NashAgent
 from red7_agents.players.pimc.agent import PimcAgent
 from red7_agents.players.policy import import_agent
 from red7_env import Red7Error, Rules
@@ -52,6 +53,7 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "ismcts": IsmctsAgent,
     "pretrained": _pretrained,
     "expert": _expert,
+    "nash": NashAgent,
 }
 _WITH_EFFORT = ("pimc", "ismcts")
 

@@ -8,6 +8,7 @@ import numpy as np
 
 import red7_env
 from red7_agents import compiled
+from red7_agents.evaluation.exact import exploitability
 from red7_agents.registry import load
 from red7_env import Batch, Game, Record, Red7Error, Rules, engine
 from red7_env.adapters.openspiel.lazy_deal import LazyDeal
@@ -67,6 +68,11 @@ def _learning() -> None:
     play_out(agent.model_for(Rules()), batch, agent.act_batch(batch))  # type: ignore[attr-defined]
 
 
+def _solving() -> None:
+    for name in ("greedy", "nash"):
+        exploitability(name, Rules(colours=2, numbers=3, hand_size=2))
+
+
 _STAGES = {
     "the rules": _games,
     "batches": _batches,
@@ -75,6 +81,7 @@ _STAGES = {
     "the move features": _playing("pretrained"),
     "playouts": _learning,
     "expert": _playing("expert"),
+    "small games": _solving,
 }
 
 

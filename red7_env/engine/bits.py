@@ -106,6 +106,13 @@ def cards_of_colours(colours: int) -> int:
 
 
 @jit
+def absent_cards(colours: int, numbers: int) -> int:
+    """Those that a deck of the first `colours` colours from red, and the first `numbers`, lacks."""
+    present = cards_of_colours(ROW & ROW << COLOURS - colours) & (1 << COLOURS * numbers) - 1
+    return ALL_CARDS & ~present
+
+
+@jit
 def face_value(cards: int) -> int:
     total = 0
     for row in range(NUMBERS):

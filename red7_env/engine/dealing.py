@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from red7_env.engine.bits import CARDS, NO_CARD, RED, count, lowest, without_lowest
+from red7_env.engine.bits import CARDS, NO_CARD, RED, absent_cards, count, lowest, without_lowest
 from red7_env.engine.chance import below, derive
 from red7_env.engine.compiler import jit
 from red7_env.engine.state import (
-    HAND_SIZE,
     TURN,
     State,
     seat_after,
@@ -18,7 +17,7 @@ from red7_env.engine.state import (
 def start_game(state: State, seed: int) -> None:
     state.seed = seed
     state.round = 0
-    state.scored = 0
+    state.scored = absent_cards(state.colours, state.numbers)
     state.scores[:] = 0
     deal_round(state)
 
@@ -44,7 +43,7 @@ def deal_round(state: State) -> None:
 
     for seat in range(state.players):
         hand = 0
-        for _ in range(HAND_SIZE):
+        for _ in range(state.hand_size):
             size -= 1
             hand |= 1 << deck[size]
         size -= 1

@@ -21,7 +21,6 @@ from red7_env.engine.state import (
     AFTER_ONE,
     AFTER_SEVEN,
     AFTER_THREE,
-    CARDS_DEALT,
     END_TURN,
     FINISH,
     FOLD,
@@ -63,7 +62,7 @@ def next_round(state: State) -> None:
 @jit
 def spare_cards(state: State) -> int:
     """How many more cards the match holds than a deal needs."""
-    return CARDS - count(state.scored) - CARDS_DEALT * int(state.players)
+    return CARDS - count(state.scored) - (int(state.hand_size) + 1) * int(state.players)
 
 
 @jit

@@ -3,9 +3,10 @@
 Compiled code checks no index. It is safe on a state that holds these invariants, and every legal
 action keeps them. A deal holds them, and `notation/position.py` refuses whatever does not.
 
-1. Each card is in exactly one place: a hand, a palette, the deck, the canvas or `scored`.
-2. A hand has at most HAND_SIZE cards, also after the draw that an acting 7 may still earn. Any
-   other draw replaces a card that has just left the hand.
+1. Each card is in exactly one place: a hand, a palette, the deck, the canvas or `scored`. Those
+   that a small deck lacks are always in `scored`.
+2. A hand has at most `hand_size` cards, also after the draw that an acting 7 may still earn. Any
+   other draw replaces a card that has just left the hand. `hand_size` is at most HAND_SIZE.
 3. A `known` card is in a hand, or on the deck above all unknown ones.
 4. The mover is in the round. Until the round is over so is another seat, and the mover has a
    legal action.
@@ -25,7 +26,6 @@ from red7_env.engine.standing import NO_STANDINGS, ByRule, best_of, standings
 
 MAX_PLAYERS = 4
 HAND_SIZE = 7
-CARDS_DEALT = HAND_SIZE + 1
 
 # Phases: the start of a turn, the steps that odd cards open, and the two endings.
 TURN, AFTER_FIVE, AFTER_ONE, AFTER_SEVEN, AFTER_THREE, FINISH, ROUND_OVER, GAME_OVER = range(8)
@@ -76,7 +76,10 @@ STATE = np.dtype(
         ("hidden", np.int8, MAX_PLAYERS),  # in a view: how many hand cards are blanked out
         ("deck_size", np.int8),
         ("deck", np.int8, CARDS),  # bottom first; in a view, NO_CARD where unseen
-        ("padding", np.int8, 5),  # named, so that copies keep it zero and states compare as bytes
+        ("colours", np.int8),
+        ("numbers", np.int8),
+        ("hand_size", np.int8),  # as dealt
+        ("padding", np.int8, 2),  # named, so that copies keep it zero and states compare as bytes
     ],
     align=True,
 )

@@ -155,6 +155,21 @@ def recall_games(
 
 
 @jit
+def movers_histories(
+    starts: States, log: Log, lengths: Ints, rows: Ints, trail: States, openings: States, out: Log
+) -> None:
+    """Each mover's view of its round's opening, and the moves since. `out` keeps its padding."""
+    for index in range(len(rows)):
+        row = rows[index]
+        end = lengths[row]
+        moves = trace(starts[row], log[row, :end], trail)
+        openings[index] = trail[0]
+        conceal(openings[index], trail[moves].to_move)
+        for move in range(moves):
+            out[index, move] = log[row, end - moves + move]
+
+
+@jit
 def trace_game(starts: States, log: Log, lengths: Ints, row: int, trail: States) -> int:
     return trace(starts[row], log[row, : lengths[row]], trail)
 

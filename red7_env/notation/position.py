@@ -9,8 +9,8 @@ import numpy as np
 from red7_env.engine import (
     AFTER_SEVEN,
     ALL_CARDS,
+    COLOURS,
     GAME_OVER,
-    HAND_SIZE,
     MAX_LEGAL,
     NO_CARD,
     ROUND_LIMIT,
@@ -34,7 +34,7 @@ from red7_env.notation.cards import (
     plain,
 )
 from red7_env.notation.json_text import listed
-from red7_env.rules import MAX_TARGET, Rules, blank_states
+from red7_env.rules import MAX_TARGET, Rules, blank_states, left_out
 
 Position = dict[str, Any]
 Value = TypeVar("Value")
@@ -82,14 +82,23 @@ def states_from(rules: Rules, position: Mapping[str, Any]) -> States:
     """One state that holds the engine's invariants. Unplaced cards lie on the canvas."""
     states = blank_states(rules, 1)
     fields = _Fields(position, rules.players)
-    _place_cards(states[0], fields)
+    _place_cards(states[0], fields, rules)
     _set_turn(states[0], fields, rules)
     _set_match(states[0], fields, rules)
-    _check_next_moves(states)
+    _check_next_moves(states, rules)
     return states
 
 
-def _check_next_moves(states: States) -> None:
+def check_in_deck(cards: int, rules: Rules) -> None:
+    if strangers := card_names(cards & left_out(rules)):
+        colours = " ".join(name[0] for name in CARD_NAMES[:COLOURS][::-1][: rules.colours])
+        raise Red7Error(
+            f"{strangers[0]} is not in the deck of {rules.variant}, "
+            f"which has the colours {colours} and numbers up to {rules.numbers}"
+        )
+
+
+def _check_next_moves(states: States, rules: Rules) -> None:
     legal = np.empty(MAX_LEGAL, np.int64)
     legal_count, mover, phase = survey_solo(states, legal)
     if phase != GAME_OVER and not legal_count:
@@ -97,10 +106,10 @@ def _check_next_moves(states: States) -> None:
     for action in legal[:legal_count].tolist() if phase == AFTER_SEVEN else ():
         after = states.copy()
         play_solo(after, action, legal.copy(), legal_count)
-        if int(after[0]["hands"][mover]).bit_count() > HAND_SIZE:
+        if int(after[0]["hands"][mover]).bit_count() > rules.hand_size:
             raise Red7Error(
                 f"position, hands: the acting 7 has left the mover's hand, so that holds at most "
-                f"{HAND_SIZE - 1} cards"
+                f"{rules.hand_size - 1} cards"
             )
 
 
@@ -136,15 +145,16 @@ class _Fields:
         return whole_number(value, "a seat", 0, self._players - 1)
 
 
-def _place_cards(state: State, fields: _Fields) -> None:
+def _place_cards(state: State, fields: _Fields, rules: Rules) -> None:
     hands, palettes = fields.per_seat("hands", card_ids), fields.per_seat("palettes", card_ids)
     deck, canvas, scored, known = (
         fields.read(key, card_ids, ()) for key in ("deck", "canvas", "scored", "known")
     )
     with within("position"):
         placed = card_set(chain(*hands, *palettes, deck, canvas, scored))
-    if max(map(len, hands)) > HAND_SIZE:
-        raise Red7Error(f"position, hands: a hand holds at most {HAND_SIZE} cards")
+        check_in_deck(placed & ~card_set(scored), rules)
+    if max(map(len, hands)) > rules.hand_size:
+        raise Red7Error(f"position, hands: a hand holds at most {rules.hand_size} cards")
     known_in_deck = set(known).difference(*hands)
     if known_in_deck != set(deck[: len(known_in_deck)]):
         raise Red7Error("position, known: these cards must be in a hand or at the top of the deck")
@@ -153,8 +163,8 @@ def _place_cards(state: State, fields: _Fields) -> None:
     state["palettes"][: len(palettes)] = [card_set(palette) for palette in palettes]
     state["deck"][: len(deck)] = deck[::-1]
     state["deck_size"] = len(deck)
-    state["canvas"] = card_set(canvas) | ALL_CARDS & ~placed
-    state["scored"] = card_set(scored)
+    state["canvas"] = card_set(canvas) | ALL_CARDS & ~placed & ~left_out(rules)
+    state["scored"] = card_set(scored) | left_out(rules)
     state["known"] = card_set(set(known))
 
 

@@ -6,9 +6,10 @@ from typing import Any, Self
 
 from red7_agents.models.building import MAX_LAYERS
 from red7_agents.models.network import DEFAULT_WIDTHS
+from red7_agents.solving.openings import chosen_openings
 from red7_env import Red7Error, Rules
 from red7_env.engine import MAX_LEGAL
-from red7_env.errors import quote, real_number, whole_number
+from red7_env.errors import quote, real_number, whole_number, within
 from red7_env.notation.cards import plain
 
 MAX_SETTINGS = 64
@@ -22,8 +23,8 @@ class Recipe:
     players: tuple[int, ...] = (2,)
     """2, 3 or 4. Give several to train one network for all of them."""
     variant: tuple[str, ...] = ("basic",)
-    """basic, advanced or full, or any of draw, scoring and actions joined with +. Give several
-    to train on each with each player count."""
+    """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw. Give
+    several to train on each with each player count."""
     seed: int = 0
     """Fixes the first weights, the deals and the exploration."""
     algorithm: str = DEFAULT_ALGORITHM
@@ -55,6 +56,9 @@ class Recipe:
     """The entropy bonus."""
     eval_games: int = 2000
     """Games against each baseline for a point of the learning curve; a quarter as many matches."""
+    eval_openings: int | None = None
+    """On a small deck, the openings in which a point's exploitability is measured; 0 for none.
+    The default is as many as take half a second, and all of mini for the run's last point."""
 
     def check(self) -> None:
         """Refuse a bad value, and give each good one its usual type and spelling."""
@@ -80,6 +84,11 @@ class Recipe:
         }
         for name, (low, high) in limits.items():
             setattr(self, name, whole_number(getattr(self, name), flag(name), low, high))
+        if self.eval_openings is not None:
+            self.eval_openings = whole_number(self.eval_openings, "--eval-openings", 0, 10**9)
+        for rules in self.settings() if self.eval_openings else ():
+            with within("--eval-openings"):
+                chosen_openings(rules, self.eval_openings, seed=0)
         for name in ("learning_rate", "entropy", "kl"):
             value = real_number(getattr(self, name), flag(name), name != "learning_rate")
             setattr(self, name, value)

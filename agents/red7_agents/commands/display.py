@@ -59,4 +59,6 @@ def _status(progress: Progress) -> str:
         parts += [
             f"vs {name} {progress.metrics[-1][f'win_share_{name}']:.1%}" for name in BASELINES
         ]
+        if (gain := progress.metrics[-1].get("exploitability")) is not None:
+            parts.append(f"exploitability {100 * gain:.2f}")
     return "  ".join(parts)

@@ -7,18 +7,20 @@ from itertools import cycle
 from pathlib import Path
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from red7_agents import runs
-from red7_agents.evaluation.figures import draw_seeds, label, style_steps_axes
+from red7_agents.evaluation.figures import draw_seeds, label, style_exploitability, style_steps_axes
 from red7_env import Red7Error
 from red7_env.errors import quote
 from red7_env.files import PathLike, read_at_most, user_path
 
 Rows = Sequence[Mapping[str, float]]
 
-_WIN_SHARES = ("win_share_greedy", "win_share_random")
+_WIN_SHARES: tuple[str, ...] = ("win_share_greedy", "win_share_random")
+_EXPLOITABILITY = "exploitability"
 _MAX_METRICS_BYTES = 100_000_000
 
 
@@ -29,14 +31,24 @@ def plot_runs(folders: Iterable[PathLike], metric: str = "win_share_greedy") -> 
         raise Red7Error("there is nothing to draw: name at least one run folder")
     groups = runs.group_seeds(paths)
     tables = {name: [_read(path, metric) for path in group] for name, group in groups.items()}
-    return learning_curves(tables, [metric])
-
-
-def learning_curves(
-    groups: Mapping[str, Sequence[Rows]], metrics: Sequence[str] = _WIN_SHARES
-) -> Figure:
     figure = Figure((7, 4))
-    axes, colours = figure.add_subplot(), cycle(matplotlib.color_sequences["tab10"])
+    _draw(figure.add_subplot(), tables, [metric])
+    return figure
+
+
+def run_curves(rows: Rows) -> Figure:
+    """One run's win shares, and beside them any exploitability."""
+    panels = [_WIN_SHARES] + [(_EXPLOITABILITY,)] * all(_EXPLOITABILITY in row for row in rows)
+    figure = Figure((7 * len(panels), 4))
+    for axes, metrics in zip(
+        figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
+    ):
+        _draw(axes, {"": [rows]}, metrics)
+    return figure
+
+
+def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[str]) -> None:
+    colours = cycle(matplotlib.color_sequences["tab10"])
     lines, labels = [], []
     for name, tables in groups.items():
         for metric in metrics:
@@ -52,11 +64,12 @@ def learning_curves(
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     subject = "win share" if len(metrics) > 1 else metrics[0].replace("share_", "share against ")
     style_steps_axes(axes, label(subject.replace("_", " ")))
+    if metrics[0].startswith(_EXPLOITABILITY):
+        style_exploitability(axes)
     axes.set_xlim(left=0)
     axes.legend(lines, labels, frameon=False)
     banded = any(len(tables) > 1 for tables in groups.values())
     axes.set_title("Mean and range over seeds" if banded else "During self-play training", size=11)
-    return figure
 
 
 def _read(folder: Path, metric: str) -> Rows:

@@ -52,3 +52,11 @@ def style_steps_axes(axes: Axes, subject: str) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def style_exploitability(axes: Axes) -> None:
+    """In points, on a scale that is logarithmic down to a hundredth of one, and still shows 0."""
+    axes.set_yscale("symlog", linthresh=1e-4, linscale=0.5, subs=range(2, 10))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
+    axes.set_ylim(0, 0.5)
+    axes.set_ylabel("exploitability, in points")

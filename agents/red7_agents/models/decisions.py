@@ -1,10 +1,11 @@
 """Many positions in which someone is to move, as each mover sees its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NoReturn, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from red7_agents.models.choices import list_choices, observe_views
 from red7_agents.models.features.describe import describe_moves
@@ -12,8 +13,11 @@ from red7_agents.models.features.names import FEATURES
 from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Batch, Red7Error, View
 from red7_env.engine import MAX_LEGAL, STATE, Floats, Ints, States
 
+# Each mover's view of its round's opening, and the moves since then, padded with -1.
+Histories = tuple[States, NDArray[np.int16]]
 
-def _without_history(_: Ints) -> Floats:
+
+def _without_history(_: Ints) -> NoReturn:
     raise Red7Error("these positions have no history")
 
 
@@ -22,8 +26,9 @@ class Decisions:
     """Whether they came from views or from a batch, no hidden card can be read from these."""
 
     views: States
+    # These two make those of the given decisions. Most agents never ask.
     information_states: Callable[[Ints], Floats] = _without_history
-    """Makes those of the given decisions. Most agents never ask."""
+    histories: Callable[[Ints], Histories] = _without_history
 
     @classmethod
     def of_views(cls, views: Sequence[View]) -> Self:
@@ -31,27 +36,39 @@ class Decisions:
             rows = [views[index].information_state() for index in indices]
             return np.array(rows, np.float32).reshape(-1, INFORMATION_STATE_SIZE)
 
-        present = bytearray().join(view.engine_views()[-1:].tobytes() for view in views)
-        return cls(np.frombuffer(present, STATE), recall)
+        def histories(indices: Ints) -> Histories:
+            pasts = [[action for _, action in views[index].history] for index in indices]
+            moves = np.full((len(pasts), max(map(len, pasts), default=0)), -1, np.int16)
+            for row, past in zip(moves, pasts, strict=True):
+                row[: len(past)] = past
+            return _joined(views[index].engine_views()[:1] for index in indices), moves
+
+        return cls(_joined(view.engine_views()[-1:] for view in views), recall, histories)
 
     @classmethod
     def of_batch(cls, batch: Batch, rows: Ints) -> Self:
-        """Their information states can be had only until these rows next move."""
+        """Their past can be had only until these rows next move."""
         views = batch.engine_views(rows)
 
-        def recall(indices: Ints) -> Floats:
+        def unmoved(indices: Ints) -> Ints:
             if batch.engine_views(rows[indices]).tobytes() != views.take(indices).tobytes():
                 raise Red7Error("these games have moved on: take a model's inputs before the step")
-            return batch.information_states(rows[indices])
+            return rows[indices]
 
-        return cls(views, recall)
+        return cls(
+            views,
+            lambda indices: batch.information_states(unmoved(indices)),
+            lambda indices: batch.engine_histories(unmoved(indices)),
+        )
 
     def __len__(self) -> int:
         return len(self.views)
 
     def take(self, indices: Ints) -> "Decisions":
         return Decisions(
-            self.views.take(indices), lambda some: self.information_states(indices[some])
+            self.views.take(indices),
+            lambda some: self.information_states(indices[some]),
+            lambda some: self.histories(indices[some]),
         )
 
     def observations(self, indices: Ints) -> Floats:
@@ -80,3 +97,7 @@ class Decisions:
         legal = np.full((len(self), MAX_LEGAL), -1)
         tables[places], legal[places] = self.features(owners, actions), actions
         return tables, legal
+
+
+def _joined(parts: Iterable[States]) -> States:
+    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), STATE)

@@ -26,6 +26,10 @@ def _asked_for(forward: Callable[..., Any]) -> frozenset[str]:
     return frozenset(after_the_features) & {*PER_MOVE, *PER_POSITION}
 
 
+def inputs_asked_for(model: nn.Module) -> frozenset[str]:
+    return _asked_for(type(model).forward)
+
+
 def model_inputs(
     model: nn.Module, decisions: Decisions, owners: Ints, actions: Ints
 ) -> dict[str, Tensor]:
@@ -33,7 +37,7 @@ def model_inputs(
 
     There, `owners` counts only the decisions that own one of these moves.
     """
-    wanted, weights = _asked_for(type(model).forward), next(model.parameters())
+    wanted, weights = inputs_asked_for(model), next(model.parameters())
     arrays: dict[str, np.ndarray] = {"features": decisions.features(owners, actions)}
     if wanted:
         positions, arrays["owners"] = np.unique(owners, return_inverse=True)
@@ -47,9 +51,7 @@ def model_inputs(
 
 def run_model(model: nn.Module, inputs: dict[str, Tensor]) -> Tensor:
     """Shape (moves, 2), in float32."""
-    outputs: Tensor = model(
-        inputs["features"], **{n: inputs[n] for n in _asked_for(type(model).forward)}
-    )
+    outputs: Tensor = model(inputs["features"], **{n: inputs[n] for n in inputs_asked_for(model)})
     return outputs.float()
 
 

@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from red7_agents.agent import Agent
 from red7_agents.models.decisions import Decisions
@@ -14,6 +16,8 @@ from red7_env.errors import checked_seed
 
 class ArrayAgent(Agent):
     """An agent that chooses for many games at once, with no Python work for each."""
+
+    may_resign = reads_seat = False
 
     def __init__(self, seed: int | None = None) -> None:
         self._random = np.random.default_rng(checked_seed(seed))
@@ -36,3 +40,34 @@ class ArrayAgent(Agent):
 
     def _next_seed(self) -> int:
         return int(self._random.integers(SEED_MASK))
+
+
+class MoveChances(NamedTuple):
+    """For some legal moves: the decision, the action and its chance."""
+
+    owners: Ints
+    actions: Ints
+    chances: NDArray[np.float64]
+
+
+class ExplicitAgent(ArrayAgent):
+    """One that also knows the chance of each of its moves."""
+
+    @abstractmethod
+    def policy(self, decisions: Decisions) -> MoveChances:
+        """Moves that are left out have no chance."""
+
+    def probabilities(self, view: View) -> dict[int, float]:
+        self._check_view(view)
+        _, actions, chances = self.policy(Decisions.of_views([view]))
+        stated = zip(actions.tolist(), chances.tolist(), strict=True)
+        return dict.fromkeys(view.legal_actions(), 0.0) | dict(stated)
+
+    def probabilities_batch(self, batch: Batch) -> NDArray[np.float64]:
+        self._check_batch(batch)
+        table, rows = np.zeros(batch.legal.shape), np.flatnonzero(batch.legal_count)
+        if len(rows):
+            owners, actions, chances = self.policy(Decisions.of_batch(batch, rows))
+            legal = batch.legal[rows[owners], : batch.legal_count.max()]
+            table[rows[owners], (legal == actions[:, None]).argmax(1)] = chances
+        return table

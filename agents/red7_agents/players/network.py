@@ -1,6 +1,6 @@
 """Agents that play a model's move, without search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from torch import nn
@@ -8,52 +8,56 @@ from torch import nn
 from red7_agents.models import pretrained
 from red7_agents.models.decisions import Decisions
 from red7_agents.models.inference import Choices, score_choices
-from red7_agents.players.base import ArrayAgent
+from red7_agents.models.inputs import inputs_asked_for
+from red7_agents.players.base import ExplicitAgent, MoveChances
 from red7_env import Rules, View
 from red7_env.engine import Ints
 
 
-class NetworkAgent(ArrayAgent):
+class NetworkAgent(ExplicitAgent):
     """Plays the model's favourite, or above a `temperature` of 0 samples from its policy."""
 
     def __init__(self, model: nn.Module, temperature: float = 0.0, seed: int | None = None) -> None:
         super().__init__(seed)
         self._model = model
         self._temperature = temperature
+        self.reads_seat = "information_states" in inputs_asked_for(model)
 
     def model_for(self, rules: Rules) -> nn.Module:
         """The torch module that plays this setting."""
         return self._model
 
     def choose(self, decisions: Decisions) -> Ints:
-        return self._choose_with(self._model, decisions)
+        actions, temperature = np.empty(len(decisions), np.int64), self._temperature
+        for own, choices in self._scored_in_groups(decisions):
+            table = choices.sample(self._random, 1, temperature) if temperature else choices.top(1)
+            actions[own] = choices.actions[table[:, 0]]
+        return actions
 
-    def probabilities(self, view: View) -> dict[int, float]:
-        choices = self._scored(view)
-        if self._temperature:
-            odds = np.exp((choices.logits - choices.logits.max()).astype(float) / self._temperature)
-        else:
-            odds = np.eye(len(choices.actions))[choices.logits.argmax()]
-        chances = zip(choices.actions.tolist(), (odds / odds.sum()).tolist(), strict=True)
-        return dict.fromkeys(view.legal_actions(), 0.0) | dict(chances)
+    def policy(self, decisions: Decisions) -> MoveChances:
+        if not self._temperature:
+            count = len(decisions)
+            return MoveChances(np.arange(count), self.choose(decisions), np.ones(count))
+        parts = []
+        for own, choices in self._scored_in_groups(decisions):
+            owners, logits = choices.owners, choices.logits.astype(float)
+            odds = np.exp((logits - logits[choices.top(1)[owners, 0]]) / self._temperature)
+            parts.append((own[owners], choices.actions, odds / np.bincount(owners, odds)[owners]))
+        return MoveChances(*map(np.concatenate, zip(*parts, strict=True)))
 
     def win_chances(self, view: View) -> dict[int, float]:
         """The mover's estimated share of the win after each legal action, favourite first."""
-        choices = self._scored(view, every_legal=True)
+        self._check_view(view)
+        model = self.model_for(view.rules)
+        choices = score_choices(model, Decisions.of_views([view]), every_legal=True).settled()
         order = np.argsort(-choices.logits, kind="stable")
         return dict(
             zip(choices.actions[order].tolist(), choices.values[order].tolist(), strict=True)
         )
 
-    def _scored(self, view: View, every_legal: bool = False) -> Choices:
-        self._check_view(view)
-        model = self.model_for(view.rules)
-        return score_choices(model, Decisions.of_views([view]), every_legal).settled()
-
-    def _choose_with(self, model: nn.Module, decisions: Decisions) -> Ints:
-        choices, temperature = score_choices(model, decisions).settled(), self._temperature
-        table = choices.sample(self._random, 1, temperature) if temperature else choices.top(1)
-        return choices.actions[table[:, 0]]
+    def _scored_in_groups(self, decisions: Decisions) -> Iterator[tuple[Ints, Choices]]:
+        """For each model, the decisions that it makes, and their moves."""
+        yield np.arange(len(decisions)), score_choices(self._model, decisions).settled()
 
 
 class PretrainedAgent(NetworkAgent):
@@ -68,10 +72,8 @@ class PretrainedAgent(NetworkAgent):
     def model_for(self, rules: Rules) -> nn.Module:
         return self._models[pretrained.file_number(rules)]
 
-    def choose(self, decisions: Decisions) -> Ints:
+    def _scored_in_groups(self, decisions: Decisions) -> Iterator[tuple[Ints, Choices]]:
         numbers = pretrained.file_numbers(decisions.views)
-        actions = np.empty(len(decisions), np.int64)
         for number in sorted(set(numbers.tolist())):
             own = np.flatnonzero(numbers == number)
-            actions[own] = self._choose_with(self._models[number], decisions.take(own))
-        return actions
+            yield own, score_choices(self._models[number], decisions.take(own)).settled()

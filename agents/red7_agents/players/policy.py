@@ -26,6 +26,8 @@ class PolicyAgent(ArrayAgent):
     and actions, or information states.
     """
 
+    may_resign = True
+
     def __init__(
         self,
         policy: Policy,
@@ -44,7 +46,7 @@ class PolicyAgent(ArrayAgent):
         self._batched = batched
         self._card_by_card = card_by_card
         self._move_features = move_features
-        self._information_state = information_state
+        self._information_state = self.reads_seat = information_state
 
     def choose(self, decisions: Decisions) -> Ints:
         every = np.arange(len(decisions))

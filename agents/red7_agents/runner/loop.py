@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from red7_agents import runs
-from red7_agents.evaluation.curves import learning_curves
+from red7_agents.evaluation.curves import run_curves
 from red7_agents.evaluation.figures import save_figure
 from red7_agents.interrupts import Abandoned, Stop
 from red7_agents.models.checkpoint import Checkpoint, save_checkpoint
@@ -31,9 +31,9 @@ class Recorder:
         self._events = EventLog(folder.path, trainer.progress)
         self._points_drawn = 0
 
-    def add_point(self, figures: Row) -> None:
+    def add_point(self, figures: Row, is_last: bool) -> None:
         rows, path = self._trainer.progress.metrics, self._folder.path
-        row = measure(self._trainer, figures)
+        row = measure(self._trainer, figures, is_last)
         if all(row["win_share_greedy"] >= earlier["win_share_greedy"] for earlier in rows):
             with optional():
                 save_checkpoint(path / runs.BEST, self._trainer.agent_checkpoint())
@@ -51,7 +51,7 @@ class Recorder:
             write_metrics(path, rows)
         if len(rows) != self._points_drawn:
             with optional():
-                save_figure(learning_curves({"": [rows]}), path / runs.CURVE, replace=True)
+                save_figure(run_curves(rows), path / runs.CURVE, replace=True)
                 self._points_drawn = len(rows)
 
 
@@ -75,7 +75,7 @@ class Loop:
                 figures = trainer.update()
                 (finished,) = world.on_any_rank(self._used() >= 1)
                 if finished or point_is_due(trainer.progress.updates):
-                    self._record("evaluation", Recorder.add_point, figures)
+                    self._record("evaluation", Recorder.add_point, figures, finished)
             except Abandoned:
                 trainer.roll_back(before)
                 self._save()
@@ -115,7 +115,7 @@ class Loop:
         self._record("saving", Recorder.save, self.trainer.whole_checkpoint())
         return time.monotonic() + self.checkpoint_seconds
 
-    def _record(self, phase: str, task: Callable[[Any, Any], None], argument: Any) -> None:
+    def _record(self, phase: str, task: Callable[..., None], *arguments: Any) -> None:
         started = time.perf_counter()
-        self.trainer.world.on_leader(lambda: task(self.recorder, argument))
+        self.trainer.world.on_leader(lambda: task(self.recorder, *arguments))
         self.trainer.progress.spend(phase, time.perf_counter() - started)

@@ -1,17 +1,24 @@
 """The points of the learning curve: when they are due, and how they are measured."""
 
+from statistics import fmean
+
 from red7_agents.evaluation.arena import evaluate
+from red7_agents.evaluation.exact import exploitability
 from red7_agents.models.network import quick_copy
 from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
 from red7_agents.players.network import NetworkAgent
 from red7_agents.runner.trainer import Row, Trainer
-from red7_env import Red7Error
+from red7_agents.solving.openings import MIN_OPENINGS, is_basic_duel, opening_size
+from red7_env import Red7Error, Rules
 
 BASELINES = {"greedy": GreedyAgent, "random": RandomAgent}
 _SHORTEST_GAP, _LONGEST_GAP = 4, 256
 _ROUNDS_IN_A_MATCH = 4
 # Every point plays these deals, which makes the curve smooth. They are not `red7 eval`'s default.
 _SEED = 7_777_777
+# In information sets: a network takes about a second for three million.
+_SIZE_OF_A_POINT, _SIZE_OF_THE_LAST_POINT = 1_200_000, 20_000_000
+_LARGEST_OPENING = 2_000_000
 
 
 def point_is_due(updates: int) -> bool:
@@ -20,7 +27,7 @@ def point_is_due(updates: int) -> bool:
     return updates % min(max(gap, _SHORTEST_GAP), _LONGEST_GAP) == 0
 
 
-def measure(trainer: Trainer, figures: Row) -> Row:
+def measure(trainer: Trainer, figures: Row, is_last: bool) -> Row:
     """Play the baselines. With several settings, the win shares are means over them."""
     progress, settings = trainer.progress, trainer.recipe.settings()
     agent = NetworkAgent(quick_copy(trainer.algorithm.policy))
@@ -33,8 +40,40 @@ def measure(trainer: Trainer, figures: Row) -> Row:
             shares.append(evaluate(agent, baseline(_SEED), rules, max(games, 1), _SEED).share)
         row[f"win_share_{name}"] = sum(shares) / len(shares)
     row["fair_share"] = sum(1 / rules.players for rules in settings) / len(settings)
+    row |= _exploitability(trainer, is_last)
     for name in figures.keys() & {*row, "steps_per_second"}:
         raise Red7Error(f"the curve has its own {name!r}: give the algorithm's figure another name")
     row |= figures
     row["steps_per_second"] = progress.steps / progress.total_seconds
     return row | {f"seconds_{phase}": spent for phase, spent in progress.seconds.items()}
+
+
+def _exploitability(trainer: Trainer, is_last: bool) -> Row:
+    """The mean over the settings that are small enough, if there are any."""
+    recipe = trainer.recipe
+    # In full precision, as it will be loaded: rounding would break close ties another way.
+    agent = NetworkAgent(trainer.algorithm.policy)
+    counts = {
+        rules: _usual_openings(rules, is_last)
+        if recipe.eval_openings is None
+        else recipe.eval_openings
+        for rules in recipe.settings()
+    }
+    results = [
+        exploitability(agent, rules, openings=count, seed=_SEED)
+        for rules, count in counts.items()
+        if count
+    ]
+    fields = {"exploitability": "gain", "exploitability_low": "low", "exploitability_high": "high"}
+    return {
+        column: fmean(getattr(result, field) for result in results)
+        for column, field in fields.items()
+        if results
+    }
+
+
+def _usual_openings(rules: Rules, is_last: bool) -> int:
+    if not is_basic_duel(rules) or opening_size(rules) > _LARGEST_OPENING:
+        return 0
+    size = _SIZE_OF_THE_LAST_POINT if is_last else _SIZE_OF_A_POINT
+    return max(round(size / opening_size(rules)), MIN_OPENINGS)

@@ -33,8 +33,22 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         illegal: str = "forfeit",
         target: int | None = None,
         information_state: bool = False,
+        *,
+        colours: int | None = None,
+        numbers: int | None = None,
+        hand_size: int | None = None,
     ) -> None:
-        self._aec = Red7Env(players, variant, render_mode, illegal, target, information_state)
+        self._aec = Red7Env(
+            players,
+            variant,
+            render_mode,
+            illegal,
+            target,
+            information_state,
+            colours=colours,
+            numbers=numbers,
+            hand_size=hand_size,
+        )
         self.rules = self._aec.rules
         self.render_mode = render_mode
         self.observation_space = self._aec.observation_space("player_0")["observation"]

@@ -45,12 +45,26 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         information_state: bool = False,
         max_episode_steps: int | None = None,
+        *,
+        colours: int | None = None,
+        numbers: int | None = None,
+        hand_size: int | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise Red7Error(
                 f"render_mode must be None, 'ansi' or 'rgb_array', not {quote(render_mode)}"
             )
-        model = Red7Env(players, variant, render_mode, illegal, target, information_state)
+        model = Red7Env(
+            players,
+            variant,
+            render_mode,
+            illegal,
+            target,
+            information_state,
+            colours=colours,
+            numbers=numbers,
+            hand_size=hand_size,
+        )
         self.rules = model.rules
         self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_ENVS)
         self.render_mode = render_mode

@@ -8,20 +8,14 @@ import pyspiel
 
 from red7_env.adapters.openspiel.lazy_deal import LazyDeal
 from red7_env.adapters.openspiel.observer import Observer
-from red7_env.engine import (
-    ACTIONS,
-    CARDS,
-    CARDS_DEALT,
-    HAND_SIZE,
-    MAX_PLAYERS,
-)
+from red7_env.engine import ACTIONS, CARDS, MAX_PLAYERS
 from red7_env.errors import Red7Error, quote
 from red7_env.notation.actions import action_to_text
 from red7_env.notation.cards import CARD_NAMES
-from red7_env.rules import Rules
+from red7_env.rules import FULL_SIZES, Rules
 
-# A target of 0 stands for the usual one.
-_DEFAULTS = {"players": 2, "variant": "basic", "target": 0}
+# A target or size of 0 stands for the variant's own.
+_DEFAULTS = {"players": 2, "variant": "basic", "target": 0, **dict.fromkeys(FULL_SIZES, 0)}
 
 GAME_TYPE = pyspiel.GameType(
     short_name="python_red7",
@@ -60,7 +54,8 @@ class Red7Game(pyspiel.Game):  # type: ignore[misc]
         return Red7State(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return _most_rounds(_rules(self.get_parameters())) * CARDS
+        rules = _rules(self.get_parameters())
+        return _most_rounds(rules) * rules.card_count
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> Observer:
         if isinstance(kind, Mapping):  # OpenSpiel leaves out a kind that it does not have
@@ -114,19 +109,20 @@ class Red7State(pyspiel.State):  # type: ignore[misc]
 
 
 def _rules(params: Mapping[str, Any]) -> Rules:
-    return Rules.from_variant(params["variant"], params["players"], params["target"] or None)
+    given = {name: params[name] or None for name in ("target", *FULL_SIZES)}
+    return Rules.from_variant(params["variant"], params["players"], **given)
 
 
 def _most_rounds(rules: Rules) -> int:
     """Each round's winner takes at least one card out of the match."""
-    return CARDS - CARDS_DEALT * rules.players + 1 if rules.scoring else 1
+    return rules.card_count - rules.cards_dealt + 1 if rules.scoring else 1
 
 
 def _most_moves(rules: Rules) -> int:
     """A bound on the moves of one round."""
-    in_hands = HAND_SIZE * rules.players
+    in_hands = rules.hand_size * rules.players
     if not rules.actions:
-        return (CARDS if rules.draw else in_hands) + rules.players
+        return (rules.card_count if rules.draw else in_hands) + rules.players
     # A card is played again only after a 1, which shrinks a hand for good. A play takes up to
     # three steps: the card, its action, and the end of the turn.
-    return 3 * (CARDS + in_hands) + rules.players
+    return 3 * (rules.card_count + in_hands) + rules.players

@@ -12,7 +12,6 @@ from red7_env.engine import (
     ALL_CARDS,
     CARDS,
     GAME_OVER,
-    HAND_SIZE,
     MAX_LEGAL,
     NO_CARD,
     ROUND_OVER,
@@ -128,7 +127,7 @@ class LazyDeal:
     def _blank_the_deal(self) -> None:
         state = self._state
         state["hands"] = state["palettes"] = 0
-        state["hidden"][: self.rules.players] = HAND_SIZE
+        state["hidden"][: self.rules.players] = self.rules.hand_size
         state["deck"] = NO_CARD
         state["to_move"] = 0
         self._undealt = ALL_CARDS & ~int(state["scored"])

@@ -52,9 +52,15 @@ class Red7Env(AECEnv):  # type: ignore[misc]
         illegal: str = "forfeit",
         target: int | None = None,
         information_state: bool = False,
+        *,
+        colours: int | None = None,
+        numbers: int | None = None,
+        hand_size: int | None = None,
     ) -> None:
         super().__init__()
-        self.rules = Rules.from_variant(variant, players, target)
+        self.rules = Rules.from_variant(
+            variant, players, target, colours=colours, numbers=numbers, hand_size=hand_size
+        )
         if render_mode not in (None, *self.metadata["render_modes"]):
             modes = ", ".join(map(repr, self.metadata["render_modes"]))
             raise Red7Error(f"render_mode must be {modes} or None, not {quote(render_mode)}")
@@ -215,7 +221,21 @@ def env(
     illegal: str = "forfeit",
     target: int | None = None,
     information_state: bool = False,
+    *,
+    colours: int | None = None,
+    numbers: int | None = None,
+    hand_size: int | None = None,
 ) -> AECEnv:
     """`raw_env`, with PettingZoo's check that `reset` comes first."""
-    raw = Red7Env(players, variant, render_mode, illegal, target, information_state)
+    raw = Red7Env(
+        players,
+        variant,
+        render_mode,
+        illegal,
+        target,
+        information_state,
+        colours=colours,
+        numbers=numbers,
+        hand_size=hand_size,
+    )
     return QuickOrderEnforcingWrapper(raw)

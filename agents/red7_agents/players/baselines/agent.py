@@ -3,13 +3,12 @@
 import numpy as np
 
 from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ArrayAgent
-from red7_agents.players.baselines.kernel import baseline_actions, keep_cheapest
-from red7_env import View
+from red7_agents.players.base import ExplicitAgent, MoveChances
+from red7_agents.players.baselines.kernel import baseline_actions, list_cheapest
 from red7_env.engine import MAX_LEGAL, Ints
 
 
-class RandomAgent(ArrayAgent):
+class RandomAgent(ExplicitAgent):
     """Chooses uniformly, and folds only when it must."""
 
     _greedy = False
@@ -20,12 +19,14 @@ class RandomAgent(ArrayAgent):
         baseline_actions(decisions.views, self._greedy, self._next_seed(), scratch, actions)
         return actions
 
-    def probabilities(self, view: View) -> dict[int, float]:
-        self._check_view(view)
-        legal = view.legal_actions()
-        actions = np.array(legal, np.int64)
-        cheapest = actions[: keep_cheapest(actions, len(legal), self._greedy)].tolist()
-        return {action: (action in cheapest) / len(cheapest) for action in legal}
+    def policy(self, decisions: Decisions) -> MoveChances:
+        counts, actions = (
+            np.empty(len(decisions), np.int64),
+            np.empty(len(decisions) * MAX_LEGAL, np.int64),
+        )
+        list_cheapest(decisions.views, self._greedy, counts, actions)
+        owners = np.arange(len(decisions)).repeat(counts)
+        return MoveChances(owners, actions[: len(owners)], 1 / counts[owners])
 
 
 class GreedyAgent(RandomAgent):

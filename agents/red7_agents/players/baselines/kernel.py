@@ -62,3 +62,13 @@ def baseline_action(state: State, greedy: bool, legal: Ints, stream: int) -> tup
 def baseline_actions(views: States, greedy: bool, seed: int, legal: Ints, out: Ints) -> None:
     for index in range(len(views)):
         seed, out[index] = baseline_action(views[index], greedy, legal, seed)
+
+
+@jit
+def list_cheapest(views: States, greedy: bool, counts: Ints, actions: Ints) -> None:
+    """The moves that each view's choice is among, one view after another."""
+    total = 0
+    for index in range(len(views)):
+        room = actions[total:]
+        counts[index] = keep_cheapest(room, legal_actions(views[index], room), greedy)
+        total += counts[index]

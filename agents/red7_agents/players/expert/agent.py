@@ -37,6 +37,7 @@ class ExpertAgent(Agent):
     """
 
     policy_samples = 16  # each is a whole search
+    may_resign = reads_seat = False
 
     def __init__(self, player: NetworkAgent, seed: int | None = None) -> None:
         self._player = player

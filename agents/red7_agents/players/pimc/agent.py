@@ -7,6 +7,7 @@ from red7_agents.models.choices import sensible_actions
 from red7_agents.models.decisions import Decisions
 from red7_agents.players.base import ArrayAgent
 from red7_agents.players.pimc.solver import WORKSPACE, count_sampled_wins
+from red7_agents.solving.openings import is_basic_duel
 from red7_env import Red7Error, Rules
 from red7_env.engine import MAX_LEGAL, STATE, Ints, State
 
@@ -22,7 +23,7 @@ class PimcAgent(ArrayAgent):
         self._samples = samples
 
     def check_rules(self, rules: Rules) -> None:
-        if (rules.players, rules.variant) != (2, "basic"):
+        if not is_basic_duel(rules):
             raise Red7Error(
                 f"pimc plays only two-player basic, not {rules.players}-player {rules.variant}; "
                 "ismcts plays every setting"

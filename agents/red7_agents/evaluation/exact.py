@@ -1,0 +1,151 @@
+"""Exact exploitability: what a best response with perfect recall wins on a small deck."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from red7_agents.agent import Agent, states_its_policy
+from red7_agents.evaluation.arena import seed_of_side
+from red7_agents.evaluation.asking import Ask, policies_of, sampled_chances, stated_chances
+from red7_agents.evaluation.result import CONFIDENCE
+from red7_agents.registry import load
+from red7_agents.solving.openings import (
+    Opening,
+    chosen_openings,
+)
+from red7_agents.solving.tree import Tree, build_tree
+from red7_agents.solving.values import Doubles, best_response, exploitability_of, share_of
+from red7_env import Batch, Red7Error, Rules
+from red7_env.errors import quote, whole_number, within
+from red7_env.files import PathLike
+
+MAX_SAMPLES = 100_000
+
+Progress = Callable[[int, int], object]
+
+
+@dataclass(frozen=True)
+class Exploitability:
+    """A best response's win share, as the mean over both seats, less a half."""
+
+    gain: float
+    low: float
+    high: float
+    """Both equal `gain` if that is exact."""
+    openings: int
+    all_openings: int
+    samples: int | None
+    """How often the agent was asked in each information set; None if its policy is known."""
+
+    def __float__(self) -> float:
+        return self.gain
+
+    @property
+    def exact(self) -> bool:
+        return self.openings == self.all_openings and self.samples is None
+
+    @property
+    def nash_conv(self) -> float:
+        """OpenSpiel's measure: the sum over both seats, in payoffs from -1 to 1."""
+        return 4 * self.gain
+
+    def __str__(self) -> str:
+        span = "" if self.exact else f" ({100 * self.low:.3f} to {100 * self.high:.3f})"
+        return f"{100 * self.gain:.3f} points{span}"
+
+
+class _VariedError(Exception):
+    """An agent has given two answers to one view."""
+
+
+def exploitability(
+    agent: Agent | PathLike,
+    rules: Rules,
+    *,
+    openings: int | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Exploitability:
+    """How much a best response wins against this agent, or the one of this name, above a half.
+
+    With `openings`, only that many are drawn, by `seed`. An agent that does not state its
+    `probabilities` is asked twice in each set, or `samples` times once it is seen to vary.
+    `progress` gets how many openings are done, and of how many.
+    """
+    chosen = chosen_openings(rules, openings, seed)
+    if progress is not None and not callable(progress):
+        raise Red7Error(f"progress must be a function of two numbers, not {quote(progress)}")
+    name = type(agent).__name__ if isinstance(agent, Agent) else str(agent)
+    player = agent if isinstance(agent, Agent) else load(agent, seed_of_side(seed, 0))
+    player.check_rules(rules)
+    samples = whole_number(
+        player.policy_samples if samples is None else samples, "samples", 1, MAX_SAMPLES
+    )
+    samples += samples % 2  # for two equal halves
+
+    measure = partial(_gains, player, rules, chosen, progress)
+    with within(f"agent {name}"):
+        try:
+            known = stated_chances if states_its_policy(player) else _unvarying_chances
+            return _summary(measure(partial(known, player), 1), rules, None)
+        except _VariedError:
+            return _summary(measure(partial(sampled_chances, player, samples), 2), rules, samples)
+
+
+def _unvarying_chances(agent: Agent, games: Batch) -> Doubles:
+    first, second = sampled_chances(agent, 2, games)
+    if (first != second).any():
+        raise _VariedError
+    return np.asarray(first[None])
+
+
+def _gains(
+    agent: Agent,
+    rules: Rules,
+    openings: list[Opening],
+    progress: Progress | None,
+    ask: Ask,
+    versions: int,
+) -> Doubles:
+    """Shape (openings, 2): the gain in each, and an estimate that errs low."""
+    gains = np.empty((len(openings), 2))
+    for done, opening in enumerate(openings):
+        if progress:
+            progress(done, len(openings))
+        tree = build_tree(opening)
+        views = (opening.view(rules, seat) for seat in range(2 if agent.reads_seat else 1))
+        seatings = (policies_of(agent, ask, versions, tree, view, rules) for view in views)
+        gains[done] = np.mean([_gain(tree, policies) for policies in seatings], 0)
+    if progress:
+        progress(len(openings), len(openings))
+    return gains
+
+
+def _gain(tree: Tree, policies: Doubles) -> tuple[float, float]:
+    gain = exploitability_of(tree, policies.mean(0))
+    if len(policies) == 1:
+        return gain, gain
+    # That response also profits from the luck of the samples. One that is made for one half and
+    # meets the other cannot.
+    shares = [
+        share_of(tree, player, best_response(tree, player, studied)[1], met)
+        for player in range(2)
+        for studied, met in (policies, policies[::-1])
+    ]
+    return gain, float(np.mean(shares)) - 0.5
+
+
+def _summary(gains: Doubles, rules: Rules, samples: int | None) -> Exploitability:
+    count, every = len(gains), math.comb(rules.card_count, 2)
+    (gain, least), margins = gains.mean(0), np.zeros(2)
+    if count < every:
+        # Student's t to within 2%, and the correction for drawing without replacement.
+        t = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) + 2.4 / (count - 2)
+        margins = t * gains.std(0, ddof=1) * math.sqrt((1 - count / every) / count)
+    values = np.clip([gain, min(least - margins[1], gain), gain + margins[0]], 0, 0.5).tolist()
+    return Exploitability(values[0], values[1], values[2], count, every, samples)
