@@ -32,6 +32,16 @@ class AveragePolicy(red7_agents.Agent):
             chances = learner.step(step, is_evaluation=True).probs[legal].astype(float)
         return dict(zip(legal, chances / chances.sum(), strict=True))
 
+    def probabilities_batch(self, batch: red7_env.Batch) -> np.ndarray:
+        """The same for many games, which makes `exploitability` far quicker."""
+        states, legal = torch.from_numpy(batch.information_states()), torch.tensor(batch.legal)
+        logits = torch.zeros(legal.shape)
+        for seat, learner in enumerate(self.learners):
+            own = torch.tensor(batch.to_move == seat)
+            network = learner._avg_network  # noqa: SLF001 (OpenSpiel has no public way to it)
+            logits[own] = network(states[own]).detach().gather(1, legal[own].clamp(min=0))
+        return logits.masked_fill(legal < 0, -torch.inf).softmax(1).nan_to_num().numpy()
+
     def act(self, view: red7_env.View) -> int:
         chances = self.probabilities(view)
         return int(self.random.choice(list(chances), p=list(chances.values())))

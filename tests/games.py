@@ -2,8 +2,10 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
+from hypothesis import strategies as st
 
 from red7_env import Game, Rules
 from tests.reference import ALL_CARDS, FOLD, NO_CARD, RULE_OF_COLOUR, TAKE, number
@@ -13,6 +15,16 @@ ALL_RULES = [
     for players in (2, 3, 4)
     for switches in itertools.product((False, True), repeat=3)
 ]
+
+
+@st.composite
+def sized_rules(draw):
+    """Any setting, on any deck that has the cards for it."""
+    rules = draw(st.sampled_from(ALL_RULES))
+    sizes = itertools.product(range(1, 8), repeat=3)
+    possible = [(c, n, hand) for c, n, hand in sizes if c * n >= (hand + 1) * rules.players]
+    colours, numbers, hand_size = draw(st.sampled_from(possible))
+    return replace(rules, colours=colours, numbers=numbers, hand_size=hand_size)
 
 
 def rules_id(rules):

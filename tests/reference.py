@@ -27,6 +27,11 @@ def number(card):
     return int(card[1])
 
 
+def deck_of(rules):
+    colours = "ROYGBIV"[: rules.colours]
+    return [card for card in ALL_CARDS if card[0] in colours and number(card) <= rules.numbers]
+
+
 def highest_first(cards):
     return sorted(cards, key=rank, reverse=True)
 
@@ -281,12 +286,16 @@ class Table:
             self.scored.append(card)
             self.scores[self.to_move] += number(card)
         target = self.rules.target or TARGETS[self.rules.players]
-        if max(self.scores) < target and 49 - len(self.scored) >= 8 * self.rules.players:
+        left = [card for card in deck_of(self.rules) if card not in self.scored]
+        if (
+            max(self.scores) < target
+            and len(left) >= (self.rules.hand_size + 1) * self.rules.players
+        ):
             self.phase = "round over"
 
     def deal(self, hands, palettes, deck):
         """The table for the next round, from cards that someone else has shuffled."""
-        assert [len(hand) for hand in hands] == [7] * self.rules.players
+        assert [len(hand) for hand in hands] == [self.rules.hand_size] * self.rules.players
         assert [len(palette) for palette in palettes] == [1] * self.rules.players
         dealt = [card for cards in (*hands, *palettes, deck) for card in cards]
         assert sorted(dealt + self.scored) == sorted(ALL_CARDS)
@@ -315,5 +324,6 @@ class Table:
 
 
 def first_round(rules, hands, palettes, deck):
-    before = Table(rules, [], [], [], "red", 0, [0] * rules.players, round=-1)
+    absent = [card for card in ALL_CARDS if card not in deck_of(rules)]
+    before = Table(rules, [], [], [], "red", 0, [0] * rules.players, scored=absent, round=-1)
     return before.deal(hands, palettes, deck)

@@ -11,13 +11,14 @@ import numpy as np
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
-from red7_agents import load, move_features
+from red7_agents import exploitability, load, move_features
 from red7_agents.models.features.names import FEATURE_BOUND
 from red7_agents.play.coach import Coach
 from red7_agents.play.review import review_of
 from red7_agents.players.expert import agent as expert
+from red7_agents.solving.openings import is_basic_duel
 from red7_env import Batch, Game, Record, Red7Error, Rules
-from tests.games import ALL_RULES, odd_action
+from tests.games import ALL_RULES, odd_action, sized_rules
 from tests.reference import ALL_CARDS, RULE_OF_COLOUR
 
 PHASES = ["turn", "after five", "after one", "after seven", "after three", "finish", "game over"]
@@ -73,7 +74,7 @@ def play_through(rules, table, agents, rng):
             break
         assert np.abs(move_features(view)).max() <= FEATURE_BOUND
         for name, agent in agents.items() if move < MOVES_WITH_AGENTS else ():
-            if rules == Rules() or "pimc" not in name:
+            if is_basic_duel(rules) or "pimc" not in name:
                 assert agent.act(view) in view.legal_actions()
         game.step(action := odd_action(view.legal_actions(), rng))
         batch.step([action])
@@ -104,7 +105,16 @@ def main(examples):
         accepted[phase] += 1
         play_through(rules, table, agents, rng)
 
+    @seed(0)
+    @settings(max_examples=examples // 10, deadline=None, database=None)
+    @given(sized_rules(), st.randoms(use_true_random=True))
+    def check_sizes(rules, rng):
+        play_through(rules, Game(rules, rng.getrandbits(32)).position(), agents, rng)
+
     check()
+    check_sizes()
+    for variant in ("2x2x1", "1x7x2", "2x4x3"):
+        assert float(exploitability("nash", Rules.from_variant(variant))) < 1e-4
     print(dict(accepted))
     assert min(accepted[phase] for phase in PHASES) >= examples // 50
 

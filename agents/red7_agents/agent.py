@@ -87,7 +87,7 @@ class Agent(ABC):
 
     def _check_batch(self, batch: Batch) -> None:
         if not isinstance(batch, Batch):
-            raise Red7Error(f"many games come as a red7_env.Batch, not {quote(batch)}")
+            raise Red7Error(f"for many games an agent takes a red7_env.Batch, not {quote(batch)}")
         for rules in batch.settings:
             self.check_rules(rules)
 

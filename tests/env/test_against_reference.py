@@ -5,13 +5,13 @@ import random
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import red7_env
 from red7_env import Game, Rules
 from tests import reference
-from tests.games import STYLES, crowded_position, every_setting, odd_action
+from tests.games import STYLES, crowded_position, every_setting, odd_action, sized_rules
 
 # Set RED7_TEST_EFFORT=100 for a long soak.
 EFFORT = int(os.environ.get("RED7_TEST_EFFORT", "1"))
@@ -47,6 +47,15 @@ def test_fresh_deals(rules):
         table = reference.first_round(rules, *dealt_cards(game))
         list(play_side_by_side(game, table, STYLES[seed % 3], random.Random(seed)))
         assert game.over
+
+
+@settings(max_examples=200 * EFFORT)
+@given(sized_rules(), st.integers(0, 2**32))
+def test_other_sizes(rules, seed):
+    game = Game(rules, seed)
+    table = reference.first_round(rules, *dealt_cards(game))
+    list(play_side_by_side(game, table, STYLES[seed % 3], random.Random(seed)))
+    assert game.over
 
 
 @every_setting

@@ -4,13 +4,17 @@ import pickle
 import numpy as np
 import pytest
 
-from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Red7Error
+import red7_agents
+from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Red7Error, Rules
+from tests.evaluation.test_exact import Quirky
 
 pyspiel = pytest.importorskip("pyspiel", reason="needs open_spiel; .ci/libraries runs it")
 ismcts = importlib.import_module("open_spiel.python.algorithms.ismcts")
 mcts = importlib.import_module("open_spiel.python.algorithms.mcts")
 generate_playthrough = importlib.import_module("open_spiel.python.algorithms.generate_playthrough")
 make_observation = importlib.import_module("open_spiel.python.observation").make_observation
+exploitability = importlib.import_module("open_spiel.python.algorithms.exploitability")
+policy = importlib.import_module("open_spiel.python.policy")
 importlib.import_module("red7_env.openspiel")
 
 
@@ -25,7 +29,7 @@ def past_chance(state, rng):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("variant", ["basic", "draw+actions", "full"])
+@pytest.mark.parametrize("variant", ["basic", "draw+actions", "full", "5x5x3+full"])
 def test_random_sim_test_passes(players, variant):
     game = pyspiel.load_game(f"python_red7(players={players},variant={variant},target=10)")
     pyspiel.random_sim_test(game, num_sims=3, serialize=True, verbose=False)
@@ -111,3 +115,22 @@ def test_openspiels_playthrough_tool_works():
     text = generate_playthrough.playthrough("python_red7", None, seed=0)
     for part in ("InformationStateTensor(0)", "PublicObservationString()", "PrivateObservation"):
         assert part in text
+
+
+class AgentsPolicy(policy.Policy):
+    def __init__(self, game, agent):
+        super().__init__(game, [0, 1])
+        self.agent = agent
+
+    def action_probabilities(self, state, player_id=None):
+        return self.agent.probabilities(state.table.view(state.current_player()))
+
+
+@pytest.mark.parametrize("name", ["random", "quirky"])
+def test_exploitability_is_openspiels_nash_conv(name):
+    sizes = {"colours": 3, "numbers": 2, "hand_size": 2}
+    game = pyspiel.load_game("python_red7", sizes)
+    agent = Quirky() if name == "quirky" else red7_agents.load(name)
+    ours = red7_agents.exploitability(agent, Rules(**sizes)).nash_conv
+    assert ours > 0.01
+    assert ours == pytest.approx(exploitability.nash_conv(game, AgentsPolicy(game, agent)))

@@ -224,3 +224,13 @@ def test_a_lost_connection_can_be_retried(visitor):
     visitor.button("Try again").click()
     expect(visitor.page.locator("#message")).to_contain_text("Your turn")
     assert "R7" in visitor.cards("#hand")
+
+
+def test_a_small_deck_is_played_and_proposed_again(visitor):
+    status = visitor.deal(deck="mini")
+    while status != "game over":
+        status = visitor.take_step()
+    assert saved_record(visitor, "#summary").rules == Rules.from_variant("mini")
+    visitor.page.keyboard.press("Escape")
+    visitor.page.get_by_role("button", name="New game").first.click()
+    expect(visitor.page.locator("[name=deck][value=mini]")).to_be_checked()

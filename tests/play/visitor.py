@@ -39,9 +39,10 @@ class Visitor:
         self.page.goto(self.address)
         expect(self.page.locator("#setup")).to_be_visible()
 
-    def deal(self, variant="basic", players=2):
+    def deal(self, variant="basic", players=2, deck=""):
         self.arrive()
         self.page.check(f"[name=variant][value={variant}]")
+        self.page.check(f"[name=deck][value='{deck}']")
         self.page.check(f"[name=players][value='{players}']")
         self.button("Deal", "#setup").click()
         return self.await_status()

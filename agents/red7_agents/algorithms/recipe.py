@@ -58,7 +58,7 @@ class Recipe:
     """Games against each baseline for a point of the learning curve; a quarter as many matches."""
     eval_openings: int | None = None
     """On a small deck, the openings in which a point's exploitability is measured; 0 for none.
-    The default is as many as take half a second, and all of mini for the run's last point."""
+    The default is as many as take about a second, and all of mini for the run's last point."""
 
     def check(self) -> None:
         """Refuse a bad value, and give each good one its usual type and spelling."""

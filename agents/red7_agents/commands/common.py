@@ -30,7 +30,7 @@ class MatchOptions:
     players: int = 2
     """2, 3 or 4."""
     variant: str = "basic"
-    """basic, advanced or full, or any of draw, scoring and actions joined with +."""
+    """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
     seed: int = 0
     """Fixes the deals and the agents' own random choices."""
     model: Models = ()
@@ -96,8 +96,8 @@ def prepare_file(file: Path, flag: str) -> None:
 
 
 @contextmanager
-def progress_bar(games: int) -> Iterator[Callable[[int], None]]:
-    """A function that counts finished games, on a bar if stderr is a terminal."""
+def progress_bar(total: int, subject: str = "games") -> Iterator[Callable[[int], None]]:
+    """A function that counts what is finished, on a bar if stderr is a terminal."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -106,7 +106,7 @@ def progress_bar(games: int) -> Iterator[Callable[[int], None]]:
     with showing(
         Progress(*columns, console=console, transient=True, redirect_stdout=False)
     ) as progress:
-        task = progress.add_task("games", total=games)
+        task = progress.add_task(subject, total=total)
         yield lambda ended: progress.advance(task, ended)
 
 

@@ -23,7 +23,7 @@ class Options:
     players: int = 2
     """From 2 to 4, you included."""
     variant: str = "basic"
-    """basic, advanced, full, or switches joined like draw+actions."""
+    """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
     seed: int | None = None
     """Repeat the same deals. Each further game adds 1."""
     watch: bool = False

@@ -54,7 +54,7 @@ def stated_chances(agent: Agent, games: Batch) -> Doubles:
     width = games.legal_count.max()
     chances = np.where(games.legal[:, :width] >= 0, chances[:, :width], 0)
     totals = chances.sum(1, keepdims=True)
-    for row in np.flatnonzero(~((chances >= 0) & (abs(totals - 1) < _ROUNDING)).all(1)):
+    for row in np.flatnonzero(~((chances >= 0) & (abs(totals - 1) < _ROUNDING)).all(1)).tolist():
         raise Red7Error(
             "the probabilities of the legal actions must be 0 or more and add up to 1, but are "
             f"{chances[row, : games.legal_count[row]].tolist()} in {games.view(row)}"

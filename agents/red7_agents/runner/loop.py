@@ -74,7 +74,7 @@ class Loop:
             try:
                 figures = trainer.update()
                 (finished,) = world.on_any_rank(self._used() >= 1)
-                if finished or point_is_due(trainer.progress.updates):
+                if finished or point_is_due(trainer.progress.updates, trainer.recipe):
                     self._record("evaluation", Recorder.add_point, figures, finished)
             except Abandoned:
                 trainer.roll_back(before)

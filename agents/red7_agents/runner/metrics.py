@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from red7_agents.algorithms.recipe import Recipe
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.exact import exploitability
 from red7_agents.models.network import quick_copy
@@ -17,13 +18,14 @@ _ROUNDS_IN_A_MATCH = 4
 # Every point plays these deals, which makes the curve smooth. They are not `red7 eval`'s default.
 _SEED = 7_777_777
 # In information sets: a network takes about a second for three million.
-_SIZE_OF_A_POINT, _SIZE_OF_THE_LAST_POINT = 1_200_000, 20_000_000
+_SIZE_OF_A_POINT, _SIZE_OF_THE_LAST_POINT = 2_000_000, 20_000_000
 _LARGEST_OPENING = 2_000_000
 
 
-def point_is_due(updates: int) -> bool:
-    """Eight points for each doubling of the run, so that evaluation stays a small part of it."""
-    gap = (1 << updates.bit_length()) // 16
+def point_is_due(updates: int, recipe: Recipe) -> bool:
+    """A few points for each doubling of the run, so that evaluation stays a small part of it."""
+    per_doubling = 2 if _openings_by_setting(recipe, is_last=False) else 8
+    gap = (1 << updates.bit_length()) // (2 * per_doubling)
     return updates % min(max(gap, _SHORTEST_GAP), _LONGEST_GAP) == 0
 
 
@@ -50,19 +52,11 @@ def measure(trainer: Trainer, figures: Row, is_last: bool) -> Row:
 
 def _exploitability(trainer: Trainer, is_last: bool) -> Row:
     """The mean over the settings that are small enough, if there are any."""
-    recipe = trainer.recipe
     # In full precision, as it will be loaded: rounding would break close ties another way.
     agent = NetworkAgent(trainer.algorithm.policy)
-    counts = {
-        rules: _usual_openings(rules, is_last)
-        if recipe.eval_openings is None
-        else recipe.eval_openings
-        for rules in recipe.settings()
-    }
     results = [
         exploitability(agent, rules, openings=count, seed=_SEED)
-        for rules, count in counts.items()
-        if count
+        for rules, count in _openings_by_setting(trainer.recipe, is_last).items()
     ]
     fields = {"exploitability": "gain", "exploitability_low": "low", "exploitability_high": "high"}
     return {
@@ -70,6 +64,12 @@ def _exploitability(trainer: Trainer, is_last: bool) -> Row:
         for column, field in fields.items()
         if results
     }
+
+
+def _openings_by_setting(recipe: Recipe, is_last: bool) -> dict[Rules, int]:
+    given = recipe.eval_openings
+    counts = {r: _usual_openings(r, is_last) if given is None else given for r in recipe.settings()}
+    return {rules: count for rules, count in counts.items() if count}
 
 
 def _usual_openings(rules: Rules, is_last: bool) -> int:

@@ -5,6 +5,8 @@ still hold. A *sequence* is a move in one set, or being dealt one hand. Folds ar
 whatever chance a policy does not give to a set's moves is that of folding. Player 0 moves first.
 """
 
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,30 +58,65 @@ class _Holdings(NamedTuple):
     hands: Ints
 
 
+class _Level(NamedTuple):
+    """The part of a `Tree` at one depth, with counts in place of starts."""
+
+    paths: Paths
+    set_counts: Ints
+    hands: Ints
+    previous: Ints
+    move_counts: Ints
+    actions: Ints
+    waiting_counts: Ints
+    waiting: Ints
+    waiting_hands: Ints
+
+
 def build_tree(opening: Opening) -> Tree:
-    root, dealt = opening.view(Rules(), 0), [opening.hands(player) for player in range(2)]
+    dealt = opening.hands(0), opening.hands(1)
     dealt_starts = _starts(np.array([*map(len, dealt)]))
+    levels = list(_levels(opening, dealt))
+    whole = _Level(*map(np.concatenate, zip(*levels, strict=True)))
+    return Tree(
+        deals=opening.deals,
+        dealt_starts=dealt_starts,
+        node_starts=_starts(np.array([len(level.paths) for level in levels])),
+        paths=whole.paths,
+        set_starts=_starts(whole.set_counts),
+        hands=whole.hands,
+        previous=whole.previous,
+        move_starts=dealt_starts[-1] + _starts(whole.move_counts),
+        actions=np.append(np.full(dealt_starts[-1], PADDING), whole.actions),
+        waiting_starts=_starts(whole.waiting_counts),
+        waiting=whole.waiting,
+        waiting_hands=whole.waiting_hands,
+    )
+
+
+def _levels(opening: Opening, dealt: tuple[Ints, Ints]) -> Iterator[_Level]:
+    root, sequences = opening.view(Rules(), 0), len(dealt[0]) + len(dealt[1])
     earlier, waiting = (
-        _Holdings(np.array([0, len(hands)]), start + np.arange(len(hands)), hands)
-        for start, hands in zip(dealt_starts, dealt, strict=False)
+        _Holdings(np.array([0, len(hands)]), first + np.arange(len(hands)), hands)
+        for first, hands in zip((0, len(dealt[0])), dealt, strict=True)
     )
     paths = np.full((1, sum(opening.hand_sizes)), PADDING, np.int16)
-    parents, shown, sequences = np.zeros(1, np.int64), np.zeros(1, np.int64), dealt_starts[-1]
-    levels = []
-    while len(paths):
+    parents = shown = np.zeros(1, np.int64)
+    for depth in itertools.count():
         interrupts.check()
         # The mover holds what it might have before, unless the other has just shown such a card.
         nodes, places = spread(earlier.starts, parents)
         possible = earlier.hands[places] & shown[nodes] == 0
         nodes, places = nodes[possible], places[possible]
-        hands, previous = earlier.hands[places], earlier.sequences[places]
-        set_counts = np.bincount(nodes, minlength=len(paths))
+        hands, set_counts = earlier.hands[places], np.bincount(nodes, minlength=len(paths))
         move_counts, actions = _moves(root, paths, _starts(set_counts), hands)
-        waits = np.diff(waiting.starts), waiting.sequences, waiting.hands
-        levels.append(
-            ([len(paths)], paths, set_counts, hands, previous, move_counts, actions, *waits)
+        yield _Level(
+            *(paths, set_counts, hands, earlier.sequences[places], move_counts, actions),
+            *(np.diff(waiting.starts), waiting.sequences, waiting.hands),
         )
+        if not len(actions):
+            return
 
+        # The sequences of one node that play the same cards lead to one child.
         children = nodes.repeat(move_counts) * ACTIONS + actions
         order = np.argsort(children, kind="stable")
         children, counts = np.unique(children, return_counts=True)
@@ -88,17 +125,7 @@ def build_tree(opening: Opening) -> Tree:
         sequences += len(actions)
         parents, steps = np.divmod(children, ACTIONS)
         paths, shown = paths[parents], cards_played(steps)
-        paths[:, len(levels) - 1 : len(levels)] = steps[:, None]
-
-    node_counts, paths, set_counts, hands, previous, move_counts, actions, *waits = map(
-        np.concatenate, zip(*levels, strict=True)
-    )
-    return Tree(
-        *(opening.deals, dealt_starts, _starts(node_counts), paths, _starts(set_counts)),
-        *(hands, previous, dealt_starts[-1] + _starts(move_counts)),
-        np.append(np.full(dealt_starts[-1], PADDING), actions),
-        *(_starts(waits[0]), waits[1], waits[2]),
-    )
+        paths[:, depth] = steps
 
 
 def spread(starts: Ints, items: Ints) -> tuple[Ints, Ints]:

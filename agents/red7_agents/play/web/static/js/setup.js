@@ -11,6 +11,7 @@ const NOTES = {
   ismcts: "search",
   pretrained: "trained network",
   expert: "network and search",
+  nash: "solved, 2 players, small Basic",
 };
 
 const form = document.querySelector("#setup form");
@@ -40,20 +41,16 @@ export function prepareSetup(agents, deal) {
     event.preventDefault();
     const [watch, ...opponents] = seatPickers().map((select) => select.value);
     byId("deal").disabled = true;
-    await deal({ variant: form.variant.value, watch: watch || null, opponents });
+    const variant = [form.deck.value, form.variant.value].filter(Boolean).join("+");
+    await deal({ variant, watch: watch || null, opponents });
     byId("deal").disabled = false;
   });
 }
 
 export function showSetup({ variant, watch, opponents }, { error = "", cancellable }) {
-  // The command line can ask for a mix of switches that has no tile yet.
-  if (![...form.variant].some((radio) => radio.value === variant)) {
-    const radio = el("input", { type: "radio", name: "variant", value: variant });
-    byId("variants").append(
-      el("label", {}, radio, el("b", {}, "Custom"), el("small", {}, variant)),
-    );
-  }
-  form.variant.value = variant;
+  const [, deck = "", switches] = variant.match(/^(tiny|mini|\dx\dx\d)?\+?(.*)$/);
+  chooseTile("decks", "deck", deck);
+  chooseTile("variants", "variant", switches || "basic");
   form.players.value = opponents.length + 1;
   byId("seat-0").value = watch ?? "";
   for (const seat of [1, 2, 3]) byId(`seat-${seat}`).value = opponents[seat - 1] ?? opponents[0];
@@ -61,6 +58,15 @@ export function showSetup({ variant, watch, opponents }, { error = "", cancellab
   byId("setup-error").textContent = error;
   byId("cancel-setup").hidden = !cancellable;
   if (!byId("setup").open) byId("setup").showModal();
+}
+
+// The command line can ask for sizes, or a mix of switches, that have no tile yet.
+function chooseTile(tiles, name, value) {
+  if (![...form[name]].some((radio) => radio.value === value)) {
+    const radio = el("input", { type: "radio", name, value });
+    byId(tiles).append(el("label", {}, radio, el("b", {}, "Custom"), el("small", {}, value)));
+  }
+  form[name].value = value;
 }
 
 function showSeats() {

@@ -1,0 +1,77 @@
+"""`red7 exploit --exact`."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from red7_agents.commands.common import MatchOptions, progress_bar
+from red7_agents.commands.streams import tell
+from red7_agents.evaluation.exact import Exploitability, Progress, exploitability
+from red7_agents.solving.openings import chosen_openings
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+def report_exact(
+    options: MatchOptions, name: str, openings: int | None, samples: int | None
+) -> None:
+    rules, started = options.rules(), time.perf_counter()
+    count = len(chosen_openings(rules, openings, options.seed))
+    agent = options.load_side(name, name, 0).agent
+    with _progress(count) as show:
+        result = exploitability(
+            agent, rules, openings=openings, samples=samples, seed=options.seed, progress=show
+        )
+    if not options.json:
+        print(f"A best response to {name} in {rules.variant}, over both seats\n{_lines(result)}")
+        return
+    report = {
+        **options.json_header(),
+        "agent": name,
+        "exact": result.exact,
+        "gain": {"share": result.gain, "low": result.low, "high": result.high},
+        "nash_conv": result.nash_conv,
+        "openings": result.openings,
+        "all_openings": result.all_openings,
+        "samples": result.samples,
+        "seconds": time.perf_counter() - started,
+    }
+    print(json.dumps(report, indent=2))
+
+
+def _lines(result: Exploitability) -> str:
+    openings = f"all {result.all_openings:,}"
+    if result.openings < result.all_openings:
+        openings = f"{result.openings:,} of {result.all_openings:,}, which gives a 95% interval"
+    policy = "exact"
+    if result.samples:
+        policy = (
+            f"sampled {result.samples:,} times in each information set, so the figure errs high "
+            "and its lower end errs low"
+        )
+    return (
+        f"  win share       {0.5 + result.gain:.3%}\n"
+        f"  exploitability  {result}\n"
+        f"  NashConv        {result.nash_conv:.5f}\n"
+        f"  openings        {openings}\n"
+        f"  its policy      {policy}"
+    )
+
+
+@contextmanager
+def _progress(count: int) -> Iterator[Progress]:
+    """A bar on a terminal, and a line now and then in a log."""
+    shown, last_line = 0, time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown, last_line
+        advance(done - shown)
+        shown = done
+        if not sys.stderr.isatty() and time.monotonic() > last_line + _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            tell(f"{done:,} of {total:,} openings")
+
+    with progress_bar(count, "openings") as advance:
+        yield show
