@@ -11,7 +11,7 @@ import json
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import cycle
 from multiprocessing import get_context
@@ -58,26 +58,26 @@ class Entry:
 
     source: object
     seeds: tuple[int, ...] = SEEDS[:1]
-    samples: int | None = None
-    mini_openings: int | None = None
+    effort: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By variant, the keywords of `exploitability` that keep a slow one affordable."""
 
 
+FEW_SAMPLES = {"tiny": {"samples": 64}, "mini": {"samples": 8}}
 ENTRIES = {
     "random": Entry("random"),
     "greedy": Entry("greedy"),
-    "pimc": Entry("pimc", samples=32, mini_openings=12),
-    "ismcts": Entry("ismcts", samples=32, mini_openings=12),
+    "pimc": Entry("pimc", effort=FEW_SAMPLES),
+    "ismcts": Entry("ismcts", effort=FEW_SAMPLES),
     "nash": Entry("nash"),
     "vine-ppo": Entry(partial(ours, "vine-ppo"), SEEDS),
     "ppo": Entry(partial(ours, "ppo"), SEEDS),
-    "NFSP": Entry(nfsp, mini_openings=12),
+    "NFSP": Entry(nfsp, effort={"mini": {"openings": 12}}),
 }
 
 
 def measure(entry, variant, seed):
     """One run's curve. An agent that does not learn has one point, without steps."""
-    openings = entry.mini_openings if variant == "mini" else None
-    options = {"openings": openings, "samples": entry.samples, "seed": 2026}
+    options = {"seed": 2026, **entry.effort.get(variant, {})}
     stages = entry.source(variant, seed) if callable(entry.source) else [(None, entry.source)]
     rules = Rules.from_variant(variant)
     return [
