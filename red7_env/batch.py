@@ -26,6 +26,7 @@ from red7_env.game import Game
 from red7_env.indices import checked_rows, integers
 from red7_env.notation.json_text import listed
 from red7_env.notation.position import position_of, states_from
+from red7_env.retracing import possible_opening
 from red7_env.rules import Rules, blank_states
 from red7_env.view import View
 
@@ -87,6 +88,16 @@ class Batch:
             engine.copy_games(states, target, batch._all_rows)
         batch._survey(batch._all_rows)
         return batch
+
+    @classmethod
+    def from_view(cls, view: View) -> Self:
+        """One concealed game with the mover's view and its history. `copy` and `redeal` it."""
+        if not isinstance(view, View) or not view.legal_actions():
+            raise Red7Error(f"a batch is made from the mover's view, not {quote(view)}")
+        batch = cls.from_engine_states(view.rules, possible_opening(view.engine_views(), view.seat))
+        for _, action in view.history:
+            batch.step([action])
+        return batch.conceal()
 
     def __copy__(self) -> Self:
         # A shallow copy would share its games with the original.
@@ -255,6 +266,19 @@ class Batch:
         for name in _ROW_ARRAYS:
             setattr(twin, name, getattr(self, name).take(rows, axis=0))
         twin._begin(self.autoreset if autoreset is None else true_or_false(autoreset, "autoreset"))
+        return twin
+
+    def rewound(self, moves: int, rows: ArrayLike | None = None) -> Self:
+        """A batch of these games as they were after their first `moves` moves."""
+        self._check_open("rewound")
+        twin = self.copy(rows)
+        log = twin._log[:, : whole_number(moves, "moves", 0, twin._lengths.min(initial=2**62))]
+        engine.copy_games(twin._starts, twin._states, twin._all_rows)
+        twin._lengths[:] = 0
+        twin._survey(twin._all_rows)
+        for actions in log.T:
+            twin.step(actions)
+        twin.steps = 0
         return twin
 
     def conceal(self) -> Self:

@@ -18,7 +18,7 @@ COMMANDS = {
     "train": "train an agent by self-play",
     "eval": "measure one agent against another",
     "tournament": "rate agents in a round robin",
-    "exploit": "find a best response to an agent: trained, or exact on a small deck",
+    "exploit": "find a best response to an agent: by training, by search, or exactly",
     "plot": "draw learning curves, with seeds as a mean and a band",
     "play": "play in the browser or the terminal",
     "review": "print the coach's review of a saved game",

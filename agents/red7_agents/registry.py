@@ -23,6 +23,7 @@ from red7_env.files import PathLike
 if TYPE_CHECKING:
     from red7_agents.models.building import Model
     from red7_agents.models.checkpoint import Checkpoint
+    from red7_agents.players.network import NetworkAgent
 
 MAX_EFFORT = 1_000_000
 MAX_TEMPERATURE = 100
@@ -30,19 +31,16 @@ MAX_TEMPERATURE = 100
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
 
 
-def _pretrained(seed: int | None, temperature: float = 0.0) -> Agent:
+def _pretrained(seed: int | None, temperature: float = 0.0) -> "NetworkAgent":
     from red7_agents.players.network import PretrainedAgent
 
     return PretrainedAgent([_model_at(file) for file in pretrained.FILES], temperature, seed)
 
 
 def _expert(seed: int | None) -> Agent:
-    from red7_agents.models.network import quick_copy
     from red7_agents.players.expert.agent import ExpertAgent
-    from red7_agents.players.network import PretrainedAgent
 
-    models = [quick_copy(_model_at(file)) for file in pretrained.FILES]
-    return ExpertAgent(PretrainedAgent(models), seed)
+    return ExpertAgent(_pretrained(seed).quickened(), seed)
 
 
 # Each is called with `seed=`. Those that search also take the number after a colon.

@@ -9,6 +9,7 @@ from red7_agents.models import pretrained
 from red7_agents.models.decisions import Decisions
 from red7_agents.models.inference import Choices, score_choices
 from red7_agents.models.inputs import inputs_asked_for
+from red7_agents.models.network import quick_copy
 from red7_agents.players.base import ExplicitAgent, MoveChances
 from red7_env import Rules, View
 from red7_env.engine import Ints
@@ -26,6 +27,10 @@ class NetworkAgent(ExplicitAgent):
     def model_for(self, rules: Rules) -> nn.Module:
         """The torch module that plays this setting."""
         return self._model
+
+    def quickened(self) -> "NetworkAgent":
+        """A copy for playouts, which may round its numbers more."""
+        return NetworkAgent(quick_copy(self._model), self._temperature, self._next_seed())
 
     def choose(self, decisions: Decisions) -> Ints:
         actions, temperature = np.empty(len(decisions), np.int64), self._temperature
@@ -71,6 +76,10 @@ class PretrainedAgent(NetworkAgent):
 
     def model_for(self, rules: Rules) -> nn.Module:
         return self._models[pretrained.file_number(rules)]
+
+    def quickened(self) -> NetworkAgent:
+        models = [*map(quick_copy, self._models)]
+        return PretrainedAgent(models, self._temperature, self._next_seed())
 
     def _scored_in_groups(self, decisions: Decisions) -> Iterator[tuple[Ints, Choices]]:
         numbers = pretrained.file_numbers(decisions.views)

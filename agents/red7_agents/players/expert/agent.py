@@ -7,26 +7,18 @@ from red7_agents.agent import Agent
 from red7_agents.models.decisions import Decisions
 from red7_agents.models.equity import movers_stakes
 from red7_agents.models.inference import score_choices
-from red7_agents.models.network import LOGIT_SCALE
 from red7_agents.models.threads import single_threaded
 from red7_agents.players.expert.belief import log_likelihoods
 from red7_agents.players.expert.kernel import determinize
+from red7_agents.players.expert.race import race
 from red7_agents.players.network import NetworkAgent
 from red7_agents.players.playouts import play_out
 from red7_env import Batch, Rules, View
-from red7_env.engine import SEED_MASK, STATE, Ints, States
+from red7_env.engine import SEED_MASK, STATE, Floats, Ints, States
 from red7_env.errors import checked_seed
 
-_CANDIDATES = 6
-_STAGES = 4
 _DETERMINIZATIONS_PER_DEAL = 2
 _MOVES_AS_EVIDENCE = 4
-# The network's own opinion weighs as much as this many deals.
-_PRIOR_DEALS = 50
-# A move is dropped once it trails by this many standard errors.
-_CONFIDENCE = 2.0
-# The spread, over deals, of the difference between two moves' results.
-_SPREAD = 0.5
 
 
 class ExpertAgent(Agent):
@@ -48,23 +40,15 @@ class ExpertAgent(Agent):
         self._check_view(view)
         network = self._player.model_for(view.rules)
         decision = Decisions.of_views([view])
-        choices = score_choices(network, decision).settled()
-        top = np.argsort(-choices.logits, kind="stable")[:_CANDIDATES]
-        actions = choices.actions[top]
-        # Sums over deals of each move's result, in units of the round's stake.
-        totals = choices.logits[top] * LOGIT_SCALE * _PRIOR_DEALS
-        weight, at_stake = _PRIOR_DEALS, float(movers_stakes(decision.views)[0])
-        for _ in range(_STAGES):
-            close = totals >= totals.max() - _CONFIDENCE * _SPREAD * np.sqrt(weight)
-            actions, totals = actions[close], totals[close]
-            if len(actions) == 1:
-                break
+        at_stake = float(movers_stakes(decision.views)[0])
+
+        def try_out(actions: Ints) -> tuple[Floats, int]:
             deals, copies = self._likely_deals(network, view, _deals_per_stage(view.rules))
             batch = Batch.from_engine_states(view.rules, deals.repeat(len(actions)))
             shares = play_out(network, batch, np.tile(actions, len(deals)))
-            totals = totals + copies @ shares.reshape(len(deals), -1) / at_stake
-            weight += copies.sum()
-        return int(actions[totals.argmax()])
+            return copies @ shares.reshape(len(deals), -1) / at_stake, int(copies.sum())
+
+        return race(score_choices(network, decision).settled(), try_out)
 
     def _likely_deals(self, network: nn.Module, view: View, count: int) -> tuple[States, Ints]:
         """A sample of `count` deals, as the different ones and how often each was drawn."""
