@@ -1,8 +1,8 @@
 """Says why an action is not legal, from the mover's view alone."""
 
-from red7_env.engine import COLOURS, END_TURN, FOLD, takeable_solo, would_act_solo
+from red7_env.engine import END_TURN, FOLD, takeable_solo, would_act_solo
 from red7_env.notation.actions import Parts, action_parts
-from red7_env.notation.cards import CARD_NAMES, COLOUR_NAMES, RULE_TEXT, card_id, card_names
+from red7_env.notation.cards import CARD_NAMES, RULE_TEXT, card_id, card_names, colour_name
 from red7_env.notation.winning import leader, matching
 from red7_env.view import View
 
@@ -34,7 +34,7 @@ def would_act(view: View, card: str) -> bool:
 
 def table_after(view: View, parts: Parts) -> tuple[str, list[list[str]]]:
     """The rule and the palettes that count, were the mover to move these cards, legally or not."""
-    rule = COLOUR_NAMES[card_id(parts.canvas) % COLOURS] if parts.canvas else view.rule
+    rule = colour_name(parts.canvas) if parts.canvas else view.rule
     palettes = [[] if seat in view.out else cards for seat, cards in enumerate(view.palettes)]
     palettes[view.seat] += [parts.palette] if parts.palette else []
     gone = parts.canvas, parts.deck

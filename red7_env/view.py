@@ -1,8 +1,8 @@
 """What one seat knows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from red7_env.errors import checked_seed, whole_number
 from red7_env.notation.actions import Move
 from red7_env.notation.cards import CARD_NAMES, COLOUR_NAMES, card_names
 from red7_env.notation.position import PHASE_NAMES, deck_top_first
+from red7_env.notation.seen import seen_states_from
 from red7_env.rules import Rules
 
 if TYPE_CHECKING:
@@ -46,6 +47,12 @@ class View:
         self._actions = tuple(actions)
         # Concealed engine states: the one before each action, then the present one.
         self._states = states
+
+    @classmethod
+    def from_position(cls, rules: Rules, position: Mapping[str, Any]) -> Self:
+        """A view without a history, from `hand`, `palettes`, `hand_sizes`, `rule`, `to_move` and
+        any other members of a view. The seat is the mover's, and unplaced cards are unseen."""
+        return cls(rules, *seen_states_from(rules, position))
 
     @property
     def history(self) -> tuple[Move, ...]:

@@ -21,6 +21,7 @@ COMMANDS = {
     "exploit": "find a best response to an agent: by training, by search, or exactly",
     "plot": "draw learning curves, with seeds as a mean and a band",
     "play": "play in the browser or the terminal",
+    "hint": "rank your moves in a position from a real table",
     "review": "print the coach's review of a saved game",
     "compile": "compile everything now, and not at its first use",
 }

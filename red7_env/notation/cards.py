@@ -57,6 +57,10 @@ def colour_id(name: object) -> int:
     return _COLOUR_IDS[plain(name)]
 
 
+def colour_name(card: str) -> str:
+    return COLOUR_NAMES[card_id(card) % COLOURS]
+
+
 def split_cards(text: str) -> list[str]:
     """The cards in text such as `R7 blue 2, 3g`, with any other word left for `card_id`."""
     return _CARD_OR_WORD.findall(unicodedata.normalize("NFKC", text))

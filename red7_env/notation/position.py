@@ -81,7 +81,7 @@ def position_of(state: State) -> Position:
 def states_from(rules: Rules, position: Mapping[str, Any]) -> States:
     """One state that holds the engine's invariants. Unplaced cards lie on the canvas."""
     states = blank_states(rules, 1)
-    fields = _Fields(position, rules.players)
+    fields = Fields(position, rules.players, _REQUIRED, _OPTIONAL)
     _place_cards(states[0], fields, rules)
     _set_turn(states[0], fields, rules)
     _set_match(states[0], fields, rules)
@@ -113,16 +113,22 @@ def _check_next_moves(states: States, rules: Rules) -> None:
             )
 
 
-class _Fields:
+class Fields:
     """Reads a position's keys, and names the key in any error."""
 
-    def __init__(self, position: Mapping[str, Any], players: int) -> None:
+    def __init__(
+        self,
+        position: Mapping[str, Any],
+        players: int,
+        required: tuple[str, ...],
+        optional: tuple[str, ...],
+    ) -> None:
         if not isinstance(position, Mapping):
             raise Red7Error(f"a position must be a dictionary, not {quote(position)}")
         for key in position:
-            if key not in _REQUIRED + _OPTIONAL:
+            if key not in required + optional:
                 raise Red7Error(f"position: unknown key {quote(key)}")
-        for key in _REQUIRED:
+        for key in required:
             if position.get(key) is None:
                 raise Red7Error(f"position: {key!r} is missing")
         self._position = position
@@ -145,7 +151,7 @@ class _Fields:
         return whole_number(value, "a seat", 0, self._players - 1)
 
 
-def _place_cards(state: State, fields: _Fields, rules: Rules) -> None:
+def _place_cards(state: State, fields: Fields, rules: Rules) -> None:
     hands, palettes = fields.per_seat("hands", card_ids), fields.per_seat("palettes", card_ids)
     deck, canvas, scored, known = (
         fields.read(key, card_ids, ()) for key in ("deck", "canvas", "scored", "known")
@@ -176,7 +182,7 @@ def _phase_id(name: object) -> int:
     return PHASE_NAMES.index(text)
 
 
-def _set_turn(state: State, fields: _Fields, rules: Rules) -> None:
+def _set_turn(state: State, fields: Fields, rules: Rules) -> None:
     to_move = fields.read("to_move", fields.seat)
     out = fields.read("out", lambda seats: set(map(fields.seat, listed(seats))), ())
     phase = fields.read("phase", _phase_id, "turn")
@@ -194,7 +200,7 @@ def _set_turn(state: State, fields: _Fields, rules: Rules) -> None:
     state["rule"] = fields.read("rule", colour_id)
 
 
-def _set_match(state: State, fields: _Fields, rules: Rules) -> None:
+def _set_match(state: State, fields: Fields, rules: Rules) -> None:
     scores = fields.per_seat(
         "scores", lambda score: whole_number(score, "a score", 0, _MAX_SCORE), 0
     )

@@ -108,6 +108,8 @@ def test_a_game_with_a_typo_a_hint_and_a_second_thought(red7):
     assert status == 0
     for expected in ("'[bold]r9' is not a move", "coach's pick", "You played R7", "Costliest"):
         assert expected in output
+    hint, review = output.split("Costliest")
+    assert "the next player has a reply" in hint and "the next player has a reply" in review
     assert "greedy won the game." in output
     early, late = (Record.load(f"red7-game-{number}.json").replay() for number in (1, 2))
     assert (early.over, late.payoffs) == (False, [-1, 1])

@@ -7,7 +7,7 @@ from red7_agents.play.picture import leaders_of
 from red7_env import View, action_to_text, matching, text_to_action
 from red7_env.engine import END_TURN, FOLD
 from red7_env.notation.actions import action_parts
-from red7_env.notation.cards import COLOUR_NAMES, card_id
+from red7_env.notation.cards import colour_name
 from red7_env.refusal import table_after, why_illegal, would_act
 
 CARD_ACTIONS = {
@@ -93,14 +93,10 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
         outcome = f"{take} would go on top of the deck"
     elif palette and would_act(view, palette):
         outcome = f"{palette} acts next: {CARD_ACTIONS[palette[1]]}"
-        within_reach = [rule, *(_colour(card) for card in view.hand if card != palette)]
+        within_reach = [rule, *(colour_name(card) for card in view.hand if card != palette)]
         if palette[1] == "3" and all(leaders[colour] != view.seat for colour in within_reach):
             outcome += ". This is a gamble: unless that card can change the rule for you, you fold"
     else:
         outcome = f"you would be winning with {' '.join(groups[view.seat])}"
     move = action_to_text(action)
     return Choice(move, palette, canvas, take, legal, outcome, rule, groups, leaders)
-
-
-def _colour(card: str) -> str:
-    return COLOUR_NAMES[card_id(card) % len(COLOUR_NAMES)]

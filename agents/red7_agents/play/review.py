@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from red7_agents.play.coach import HINT_LENGTH, Advice, Coach
 from red7_agents.play.narration import LogEntry, narrate
 from red7_agents.play.picture import Picture, picture_of
+from red7_agents.play.reasons import reasons_for
 from red7_agents.play.table import winners_of
 from red7_env import Rules, View, action_to_text
 from red7_env.record import Record
@@ -29,6 +30,7 @@ class Verdict:
     forced: bool
     cost: int  # percentage points below the best move
     costly: bool
+    why_better: str  # what the best move would have done, if this one was costly
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ def _verdict(coach: Coach, view: View, action: int) -> Verdict:
         forced=len(ranking) == 1,
         cost=cost,
         costly=cost >= COSTLY,
+        why_better=reasons_for(view, [ranking[0].action])[0] if cost >= COSTLY else "",
     )
 
 

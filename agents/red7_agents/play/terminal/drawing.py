@@ -2,6 +2,7 @@
 
 import errno
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -104,12 +105,20 @@ def move_list(actions: Sequence[int]) -> Columns:
     return Columns(map(with_cards, lines), padding=(0, 3), column_first=True)
 
 
-def hint_list(hint: Sequence[Advice], listed: Sequence[int], rules: Rules) -> RenderableType:
-    grid = Table.grid("", "", "", padding=(0, 2))
-    for place, advice in enumerate(hint):
+def hint_list(
+    hint: Sequence[Advice], reasons: Sequence[str], listed: Sequence[int], rules: Rules
+) -> RenderableType:
+    lines = [Text(f"Your estimated chance to win the {'match' if rules.scoring else 'game'}:")]
+    for place, (advice, why) in enumerate(zip(hint, reasons, strict=True)):
         move = f"{listed.index(advice.action) + 1:>2}. {action_to_text(advice.action)}"
-        grid.add_row(with_cards(move), f"{advice.percent:>3}%", "" if place else "coach's pick")
-    return Group(f"Your estimated chance to win the {'match' if rules.scoring else 'game'}:", grid)
+        pick = "" if place else "  coach's pick"
+        lines += [with_cards(f"{move}  {advice.percent}%{pick}"), reason_lines(why)]
+    return Group(*lines)
+
+
+def reason_lines(why: str) -> Text:
+    """Set in under the move that it is about."""
+    return with_cards(textwrap.indent(textwrap.fill(why, width=72), " " * 6))
 
 
 def how_to_play(rules: Rules) -> RenderableType:

@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from red7_agents.play.review import COSTLY, Frame, Review
-from red7_agents.play.terminal.drawing import cards, ending, log_line, with_cards
+from red7_agents.play.terminal.drawing import cards, ending, log_line, reason_lines, with_cards
 
 
 def review_report(review: Review) -> RenderableType:
@@ -66,6 +66,7 @@ def _costliest(review: Review) -> Iterator[RenderableType]:
             yield Text(f"  {name}, {where}: ") + with_cards(
                 f"{played.move} ({played.percent}%) instead of {best.move} ({best.percent}%)"
             )
+            yield reason_lines(f"With {best.move}: {frame.verdict.why_better}")
 
 
 def _move_number(review: Review, index: int) -> str:

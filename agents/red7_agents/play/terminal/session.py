@@ -13,6 +13,7 @@ from rich.text import Text
 from red7_agents.play.choices import must_fold
 from red7_agents.play.coach import Coach
 from red7_agents.play.host import Host
+from red7_agents.play.reasons import reasons_for
 from red7_agents.play.review import review_of
 from red7_agents.play.table import Table
 from red7_agents.play.terminal import drawing
@@ -131,15 +132,18 @@ class _Session:
                     case "help" | "rules" | "?":
                         self._print(drawing.how_to_play(self._rules), drawing.typing_help())
                     case "hint" | "h":
-                        hint = self._table.hint(self._coach)
-                        listed = numbered_moves(self._table.view)
-                        self._print(drawing.hint_list(hint, listed, self._rules))
+                        self._show_hint()
                     case "save":
                         self._save(rest.strip().strip("'\""))
                     case _:
                         return typed
             except Red7Error as error:
                 self._print(f"No {word.lower()}: {error}.")
+
+    def _show_hint(self) -> None:
+        hint, view = self._table.hint(self._coach), self._table.view
+        reasons = reasons_for(view, [advice.action for advice in hint])
+        self._print(drawing.hint_list(hint, reasons, numbered_moves(view), self._rules))
 
     def _save(self, name: str) -> None:
         numbered = (Path(f"red7-game-{number}.json") for number in itertools.count(1))

@@ -1,0 +1,125 @@
+"""`red7 hint`: advice on a position from a real table."""
+
+import json
+from dataclasses import dataclass
+from typing import Annotated
+
+from rich.text import Text
+from tyro.conf import arg
+
+from red7_agents.agent import Agent
+from red7_agents.commands.common import JSON_VERSION, Models
+from red7_agents.play.coach import Advice, Coach
+from red7_agents.play.reasons import reasons_for
+from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
+from red7_agents.registry import load
+from red7_agents.warm_up import compile_everything
+from red7_env import Red7Error, Rules, View, action_to_text
+from red7_env.errors import within
+from red7_env.notation.cards import COLOUR_NAMES, split_cards
+
+Cards = Annotated[tuple[str, ...], arg(metavar="CARDS")]
+
+
+@dataclass(kw_only=True)
+class Options:
+    """Rank your moves. Lists by player start with you, and go on in turn order."""
+
+    hand: Cards
+    """Your hand, such as "O1 B2"."""
+    palettes: Annotated[tuple[str, ...], arg(metavar="PALETTE PALETTE ...")]
+    """Each player's palette. Quote one of several cards: "R2 G4" R7."""
+    hand_sizes: tuple[int, ...]
+    """How many cards each player holds."""
+    rule: str = "red"
+    """The colour on top of the canvas."""
+    canvas: Cards = ()
+    """The cards discarded in this round, or as many as you remember."""
+    variant: str = "basic"
+    """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
+    scores: tuple[int, ...] = ()
+    """Each player's points, in a match."""
+    scored: Cards = ()
+    """The cards that have left the match."""
+    out: tuple[int, ...] = ()
+    """The players who have folded, with 1 for the one after you."""
+    phase: str = "turn"
+    """While an odd card acts: "after one", "after three", "after five", "after seven" or finish."""
+    seven: str | None = None
+    """The 7 that acts, for "after seven"."""
+    agent: str = "pretrained"
+    """Whom to ask: a name such as expert, a checkpoint or a run folder."""
+    model: Models = ()
+    """The class of a checkpoint's model, if that is your own."""
+    json: bool = False
+    """Print JSON in place of the list."""
+
+
+def run(options: Options) -> None:
+    compile_everything()
+    view = _view(options)
+    agent = load(options.agent, seed=0, model=options.model)
+    estimator = options.agent if hasattr(agent, "win_chances") else "pretrained"
+    ranking = _ranking(agent, view)
+    reasons = reasons_for(view, [advice.action for advice in ranking])
+    if options.json:
+        moves = [
+            {"move": action_to_text(action), "action": action, "chance": chance, "why": why}
+            for (action, chance), why in zip(ranking, reasons, strict=True)
+        ]
+        report = {"version": JSON_VERSION, "players": view.rules.players}
+        names = {"variant": view.rules.variant, "agent": options.agent, "chances_by": estimator}
+        print(json.dumps({**report, **names, "moves": moves}, indent=2))
+        return
+    console, game = new_console(), "match" if view.rules.scoring else "game"
+    console.print(
+        Text(f"The pick of {options.agent} first, with your chance to win the {game}")
+        + (f" as {estimator} sees it:" if estimator != options.agent else ":")
+    )
+    for advice, why in zip(ranking, reasons, strict=True):
+        console.print(
+            Text(f"{advice.percent:3}%  ", "bold") + with_cards(action_to_text(advice.action))
+        )
+        console.print(reason_lines(why))
+
+
+def _view(options: Options) -> View:
+    players = len(options.palettes)
+    if not 2 <= players <= 4:
+        raise Red7Error(
+            f"--palettes needs one for each of 2 to 4 players, but has {players}. "
+            'Quote a palette of several cards: "R2 G4" R7'
+        )
+    rules, palettes = (
+        Rules.from_variant(options.variant, players),
+        map(split_cards, options.palettes),
+    )
+    if any(options.scores) and not rules.scoring:
+        raise Red7Error(
+            f"--scores needs a variant with points, such as advanced, not {rules.variant}"
+        )
+    seen = {
+        name: split_cards(" ".join(getattr(options, name))) for name in ("hand", "canvas", "scored")
+    }
+    plain = {
+        name: getattr(options, name) for name in ("hand_sizes", "rule", "out", "phase", "seven")
+    }
+    rest = {"palettes": [*palettes], "scores": options.scores or None, "to_move": 0}
+    view = View.from_position(rules, seen | plain | rest)
+    with within("position"):
+        if view.over:
+            raise Red7Error("the game is over, so there is no move to choose")
+        if not all(view.palettes):
+            raise Red7Error("a palette is empty, but each always holds at least one card")
+        if view.rule not in COLOUR_NAMES[-rules.colours :]:
+            raise Red7Error(f"the rule cannot be {view.rule}: {rules.variant} has no such card")
+    return view
+
+
+def _ranking(agent: Agent, view: View) -> list[Advice]:
+    if hasattr(agent, "win_chances"):
+        return Coach(agent.win_chances).rank(view)
+    pick, ranking = agent.act(view), Coach().rank(view)
+    if pick not in view.legal_actions():
+        raise Red7Error(f"the agent chose {pick}, which is not legal")
+    return sorted(ranking, key=lambda advice: advice.action != pick)

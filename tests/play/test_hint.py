@@ -1,0 +1,121 @@
+"""`red7 hint`, and the reasons that all advice gives."""
+
+import json
+import random
+import shlex
+
+import pytest
+
+from red7_agents import load
+from red7_agents.cli import main
+from red7_agents.play.reasons import reasons_for
+from red7_env import Game, Rules, View, text_to_action
+from tests import reference
+from tests.games import main_settings, play_out, position
+
+EXAMPLE = '--hand "O1 B2" --palettes R2 R7 --hand-sizes 2 1'
+
+
+@pytest.fixture
+def hint(capsys):
+    def run(flags, status=0):
+        assert main(["hint", *shlex.split(flags)]) == status
+        return capsys.readouterr()[status > 0]
+
+    return run
+
+
+def why(variant, move, *cards, **more):
+    game = Game.from_position(Rules.from_variant(variant), position(*cards, **more))
+    return reasons_for(game.view(0), [text_to_action(move)])[0]
+
+
+def test_every_legal_move_is_ranked_with_the_networks_chance(hint):
+    seen = {"hand": ["O1", "B2"], "palettes": [["R2"], ["R7"]], "hand_sizes": [2, 1]}
+    view = View.from_position(Rules(), seen | {"rule": "red", "to_move": 0})
+    pick, chance = next(iter(load("pretrained").win_chances(view).items()))
+    moves = json.loads(hint(f"{EXAMPLE} --json"))["moves"]
+    assert sorted(move["action"] for move in moves) == view.legal_actions()
+    assert (moves[0]["action"], moves[0]["chance"]) == (pick, chance)
+    assert (moves[-1]["move"], moves[-1]["chance"]) == ("fold", 0)
+    assert f"{round(100 * chance)}%  {moves[0]['move']}" in hint(EXAMPLE)
+
+
+def test_cards_are_read_as_people_type_them(hint):
+    typed = '--hand orange 1, 2b --palettes " red 2" 7R --hand-sizes 2 1 --rule RED'
+    assert hint(typed) == hint(EXAMPLE)
+
+
+def test_an_agent_without_chances_still_makes_the_pick(hint):
+    flags = '--hand "R7 O6 B1" --palettes V1 G2 --hand-sizes 3 3 --json'
+    report = json.loads(hint(f"{flags} --agent {__name__}:folder"))
+    assert (report["moves"][0]["move"], report["chances_by"]) == ("fold", "pretrained")
+
+
+def folder(observation, mask):
+    return reference.FOLD
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--canvas R7", "R7 appears twice"),
+        ("--canvas X9", "'X9' is not a card"),
+        ("--hand-sizes 3 1", "your own is 3"),
+        ("--hand-sizes 2 1 1", "3 entries for 2 players"),
+        ("--palettes R2", "2 to 4 players"),
+        ("--palettes R2 ''", "a palette is empty"),
+        ("--scores 3 4", "needs a variant with points"),
+        ("--scores 3 40 --variant advanced", "already won"),
+        ("--variant mini", "R7 is not in the deck of mini"),
+        ("--variant 5x7x7 --rule violet", "cannot be violet"),
+        ("--out 1 --phase 'game over'", "the game is over"),
+        ("--agent nash", "nash plays small decks"),
+    ],
+)
+def test_an_impossible_position_names_its_cause(hint, flags, message):
+    assert message in hint(f"{EXAMPLE} {flags}", status=2)
+
+
+def test_the_chance_of_a_reply_is_the_share_of_hands_that_have_one():
+    deck = "R1 O2 Y3 G4 B5 I6 V7 R6 O7"
+    table = position("B7 I1 | R3", "V2 | V3", deck)
+    replies = 0
+    for card in ["R3", *deck.split()]:
+        game = Game.from_position(Rules(), table | {"hands": [["B7", "I1"], [card]], "deck": []})
+        game.step(text_to_action("palette B7"))
+        replies += len(game.legal_actions()) > 1
+    assert 0 < replies < 10
+    assert f"a reply is about {10 * replies}%" in why(
+        "basic", "palette B7", "B7 I1 | R3", "V2 | V3", deck
+    )
+
+
+@pytest.mark.parametrize(
+    ("variant", "move", "fact"),
+    [
+        ("basic", "palette R7", "lead under red, orange, yellow, green, blue and indigo;"),
+        ("basic", "palette R7", "G5 from your hand could later set a rule that you lead"),
+        ("basic", "palette R7, canvas G5", "you would keep V4."),
+        ("draw", "canvas G5", "the discard would draw a card"),
+        ("basic", "fold", "Folding loses the game."),
+        ("advanced", "fold", "score 3 points, with no turn to add to that"),
+        ("actions", "palette G5", "G5 would act next: play another card"),
+    ],
+)
+def test_each_kind_of_fact(variant, move, fact):
+    assert fact in why(variant, move, "R7 G5 V4 | B1 B6", "V2 | V3", "Y1 Y2")
+
+
+def test_a_rival_without_cards_has_no_reply():
+    assert "no card left to reply" in why("basic", "palette R7", "R7 |", "V2 | V3")
+
+
+@main_settings
+def test_a_reason_names_no_card_that_the_mover_has_not_seen(rules):
+    for game, _ in zip(play_out(Game(rules, 1), random.Random(1)), range(20), strict=False):
+        if not game.over:
+            view, whole = game.view(game.to_move), game.position()
+            secret = {*whole["deck"]}.union(*whole["hands"]) - {*view.hand, *whole["known"]}
+            text = " ".join(reasons_for(view, view.legal_actions()[-6:]))
+            assert not [card for card in secret if card in text]
