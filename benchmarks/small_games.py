@@ -1,7 +1,7 @@
 """Exploitability on tiny and mini, as a table and a plot. docs/small-games.md says how to enter.
 
 python benchmarks/small_games.py                    # whatever small_games.json lacks
-python benchmarks/small_games.py --again            # everything; about half an hour on two cores
+python benchmarks/small_games.py --again            # everything; about 40 CPU minutes
 python benchmarks/small_games.py mine:learn         # with your own learner
 
 NFSP needs `pip install -r examples/requirements/openspiel.txt`.
@@ -129,6 +129,10 @@ def plot(results):
     return figure
 
 
+def save(results, out):
+    write_atomically(out / "small_games.json", f"{json.dumps(results)}\n".encode())
+
+
 def main(
     learners: tyro.conf.Positional[tuple[str, ...]] = (),
     agents: tuple[str, ...] = (),
@@ -148,23 +152,27 @@ def main(
     stored = {} if again else json.loads((HERE / "small_games.json").read_text(encoding="utf-8"))
     entries = ENTRIES | own
     due = {name: entry for name, entry in entries.items() if name in own or name not in stored}
-    results = {name: stored.get(name) for name in entries}
-    results |= {name: {variant: {} for variant in VARIANTS} for name in due}
+    results = {name: stored[name] for name in entries if name not in due}
+    unfinished = {name: {variant: {} for variant in VARIANTS} for name in due}
     out.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:
         runs = {
             pool.submit(measure, entry, variant, seed): (name, variant, str(seed))
+            for name, entry in due.items()
             for variant in reversed(VARIANTS)
-            for name, entry in reversed(due.items())
             for seed in entry.seeds
         }
         for done, run in enumerate(as_completed(runs), 1):
             name, variant, seed = runs[run]
             if run.exception():
                 pool.shutdown(wait=False, cancel_futures=True)
-            results[name][variant][seed] = run.result()
+            unfinished[name][variant][seed] = run.result()
             print(f"{done} of {len(runs)}: {name} on {variant}, seed {seed}", file=sys.stderr)
-    write_atomically(out / "small_games.json", f"{json.dumps(results)}\n".encode())
+            if all(len(seeds) == len(due[name].seeds) for seeds in unfinished[name].values()):
+                results[name] = unfinished[name]
+                save(results, out)
+    results = {name: results[name] for name in entries}
+    save(results, out)
     figures.save_figure(plot(results), out / "small-games.png", replace=True)
     print(f"{table(results)}\n\nSaved small_games.json and small-games.png in {out}")
 

@@ -14,9 +14,8 @@ def integers(values: ArrayLike, count: int, name: str) -> NDArray[np.integer[Any
     if given is None:
         raise Red7Error(f"{name} must be {count} integers, not {quote(values)}")
     if given.shape != (count,) or (count and given.dtype.kind not in "iu"):
-        raise Red7Error(
-            f"{name} must be {count} integers, not {given.dtype} of shape {given.shape}"
-        )
+        found = f"{given.dtype} of shape {given.shape}: {quote(given.ravel()[:7].tolist())}"
+        raise Red7Error(f"{name} must be {count} integers, not {found}")
     return given
 
 

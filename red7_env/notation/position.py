@@ -182,11 +182,17 @@ def _phase_id(name: object) -> int:
     return PHASE_NAMES.index(text)
 
 
+def _acting_seven(name: object) -> int:
+    if name is None:
+        raise Red7Error("this is missing: the phase 'after seven' needs the 7 that acts")
+    return card_id(name)
+
+
 def _set_turn(state: State, fields: Fields, rules: Rules) -> None:
     to_move = fields.read("to_move", fields.seat)
     out = fields.read("out", lambda seats: set(map(fields.seat, listed(seats))), ())
     phase = fields.read("phase", _phase_id, "turn")
-    seven = fields.read("seven", card_id) if phase == AFTER_SEVEN else NO_CARD
+    seven = fields.read("seven", _acting_seven) if phase == AFTER_SEVEN else NO_CARD
     if to_move in out:
         raise Red7Error(f"position, to_move: seat {to_move} is out of the round")
     if (rules.players - len(out) == 1) != (phase == GAME_OVER):

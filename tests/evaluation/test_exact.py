@@ -150,7 +150,49 @@ def test_sampling_brackets_the_truth():
     truth = float(exploitability(Quirky(), SMALLEST))
     result = exploitability(Sampled(), SMALLEST, samples=7)
     assert (result.exact, result.samples) == (False, 8)
-    assert result.low < truth < float(result) == result.high < truth + 0.05
+    assert result.low < truth < float(result) < result.high < truth + 0.05
+
+
+def test_the_interval_of_a_sampled_agent_holds_the_luck_of_the_samples():
+    class Hidden(type(load("random"))):
+        """As a user's subclass, it is not taken at its parent's word."""
+
+    truth = float(exploitability("random", SMALLEST))
+    results = [exploitability(Hidden(seed), SMALLEST, samples=40) for seed in range(40)]
+    assert not results[0].exact and max(r.high - r.low for r in results) < 0.02
+    assert sum(result.low < truth < result.high for result in results) >= 36
+
+
+@pytest.mark.parametrize("method", ["act", "act_batch", "choose", "probabilities"])
+def test_a_subclass_of_a_built_in_agent_is_measured_by_its_own_play(method):
+    folding = {
+        "act": lambda _, view: reference.FOLD,
+        "act_batch": lambda _, batch: np.full(batch.size, reference.FOLD),
+        "choose": lambda _, decisions: np.full(len(decisions), reference.FOLD),
+        "probabilities": lambda _, view: {reference.FOLD: 1},
+    }
+    agent = type("Mine", (type(load("greedy")),), {method: folding[method]})()
+    resigning = PolicyAgent(lambda *_: reference.FOLD)
+    assert exploitability(agent, SMALLEST) == exploitability(resigning, SMALLEST)
+
+
+def test_one_coin_for_a_whole_batch_counts_as_varying():
+    class Tosser(Stubborn):
+        random = np.random.default_rng(0)
+
+        def act_batch(self, batch):
+            return batch.legal[
+                np.arange(batch.size), (batch.legal_count - 1) * self.random.integers(2)
+            ]
+
+    assert not exploitability(Tosser(), SMALLEST, samples=2).exact
+
+
+def test_a_few_openings_without_a_gain_still_leave_room_for_some():
+    truth = float(exploitability("greedy", TINY))
+    results = [exploitability("greedy", TINY, openings=3, seed=seed) for seed in range(60)]
+    assert min(map(float, results)) < 1e-9
+    assert sum(result.low <= truth <= result.high for result in results) >= 57
 
 
 def test_a_sample_of_openings_covers_the_truth_about_as_often_as_it_says():
@@ -176,6 +218,13 @@ def test_probabilities_that_are_no_policy_are_refused(answer, message):
     agent = Stubborn()
     agent.probabilities = lambda view: answer(view.legal_actions())
     with pytest.raises(Red7Error, match=f"agent Stubborn: .*{message}"):
+        exploitability(agent, SMALLEST)
+
+
+def test_a_batch_of_probabilities_must_be_an_array():
+    agent = Stubborn()
+    agent.probabilities_batch = lambda batch: {1: 2}
+    with pytest.raises(Red7Error, match=r"an array of shape .*, not \{1: 2\}"):
         exploitability(agent, SMALLEST)
 
 

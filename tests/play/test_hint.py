@@ -66,6 +66,8 @@ def folder(observation, mask):
         ("--palettes R2", "2 to 4 players"),
         ("--palettes R2 ''", "a palette is empty"),
         ("--scores 3 4", "needs a variant with points"),
+        ("--scored B3", "--scored needs a variant with points"),
+        ("--variant full --phase 'after seven'", "needs the 7 that acts"),
         ("--scores 3 40 --variant advanced", "already won"),
         ("--variant mini", "R7 is not in the deck of mini"),
         ("--variant 5x7x7 --rule violet", "cannot be violet"),
@@ -105,6 +107,10 @@ def test_the_chance_of_a_reply_is_the_share_of_hands_that_have_one():
 )
 def test_each_kind_of_fact(variant, move, fact):
     assert fact in why(variant, move, "R7 G5 V4 | B1 B6", "V2 | V3", "Y1 Y2")
+
+
+def test_nothing_is_claimed_of_a_palette_that_a_seven_is_about_to_change():
+    assert "lead" not in why("full", "palette G7", "G7 B2 | B1 B6", "R2 | R6 O6")
 
 
 def test_a_rival_without_cards_has_no_reply():

@@ -48,8 +48,8 @@ def _lines(result: Exploitability) -> str:
     policy = "exact"
     if result.samples:
         policy = (
-            f"sampled {result.samples:,} times in each information set, so the figure errs high "
-            "and its lower end errs low"
+            f"sampled {result.samples:,} times in each information set, so the figure tends to be "
+            "high, and has a 95% interval"
         )
     return (
         f"  win share       {0.5 + result.gain:.3%}\n"

@@ -15,6 +15,7 @@ from red7_agents.play.terminal.drawing import new_console, reason_lines, with_ca
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules, View, action_to_text
+from red7_env.engine import CARDS
 from red7_env.errors import within
 from red7_env.notation.cards import COLOUR_NAMES, split_cards
 
@@ -81,6 +82,8 @@ def run(options: Options) -> None:
             Text(f"{advice.percent:3}%  ", "bold") + with_cards(action_to_text(advice.action))
         )
         console.print(reason_lines(why))
+    if estimator == "pretrained" and view.rules.card_count < CARDS:
+        console.print("These chances are rough: pretrained has never played so small a deck.")
 
 
 def _view(options: Options) -> View:
@@ -94,9 +97,10 @@ def _view(options: Options) -> View:
         Rules.from_variant(options.variant, players),
         map(split_cards, options.palettes),
     )
-    if any(options.scores) and not rules.scoring:
+    if (any(options.scores) or options.scored) and not rules.scoring:
+        given = "--scored" if options.scored else "--scores"
         raise Red7Error(
-            f"--scores needs a variant with points, such as advanced, not {rules.variant}"
+            f"{given} needs a variant with points, such as advanced, not {rules.variant}"
         )
     seen = {
         name: split_cards(" ".join(getattr(options, name))) for name in ("hand", "canvas", "scored")

@@ -1,5 +1,6 @@
 """An agent's policy on a whole tree, from asking it in every information set that it can reach."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +12,7 @@ from red7_agents.solving.tree import Tree, cards_played, nodes_of, spread
 from red7_agents.solving.values import Doubles, sets_at
 from red7_env import Batch, Red7Error, Rules
 from red7_env.engine import MAX_LEGAL, Ints, States, redeal
+from red7_env.errors import quote
 from red7_env.indices import integers
 
 # From concealed games to some versions of a policy: shape (versions, games, legal actions).
@@ -48,9 +50,14 @@ def policies_of(
 
 def stated_chances(agent: Agent, games: Batch) -> Doubles:
     """One version: what the agent says that it does."""
-    chances = np.asarray(agent.probabilities_batch(games), float)
-    if chances.shape != (shape := (games.size, MAX_LEGAL)):
-        raise Red7Error(f"probabilities_batch must return shape {shape}, not {chances.shape}")
+    answer, shape = agent.probabilities_batch(games), (games.size, MAX_LEGAL)
+    try:
+        chances = np.asarray(answer, float)
+    except (TypeError, ValueError, RuntimeError):
+        chances = np.empty(0)
+    if chances.shape != shape:
+        found = getattr(answer, "shape", None) or quote(answer)
+        raise Red7Error(f"probabilities_batch must return an array of shape {shape}, not {found}")
     width = games.legal_count.max()
     chances = np.where(games.legal[:, :width] >= 0, chances[:, :width], 0)
     totals = chances.sum(1, keepdims=True)
@@ -65,16 +72,16 @@ def stated_chances(agent: Agent, games: Batch) -> Doubles:
 def sampled_chances(agent: Agent, samples: int, games: Batch) -> Doubles:
     """Two versions: how often it chose each move, in each half of that many tries."""
     counts, legal = np.zeros((2, games.size, MAX_LEGAL)), games.legal
-    for first in range(0, games.size * samples, _GAMES_AT_ONCE):
+    tries = games.size * (samples // 2)
+    for half, first in itertools.product(range(2), range(0, tries, _GAMES_AT_ONCE)):
         interrupts.check()
-        tries = np.arange(first, min(first + _GAMES_AT_ONCE, games.size * samples))
-        rows = tries // samples
+        rows = np.arange(first, min(first + _GAMES_AT_ONCE, tries)) // (samples // 2)
         actions = integers(agent.act_concealed(games, rows), len(rows), "its actions")
         chosen = (legal[rows] == actions[:, None]) & (legal[rows] >= 0)
         for index in np.flatnonzero(~chosen.any(1)):
             view = games.view(rows[index])
             raise Red7Error(f"it chose {actions[index]}, which is not legal in {view}")
-        np.add.at(counts, (tries % 2, rows, chosen.argmax(1)), 1)
+        np.add.at(counts, (half, rows, chosen.argmax(1)), 1)
     return counts / (samples // 2)
 
 

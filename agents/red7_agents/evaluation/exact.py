@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 import numpy as np
 
@@ -24,6 +24,8 @@ from red7_env.errors import quote, whole_number, within
 from red7_env.files import PathLike
 
 MAX_SAMPLES = 100_000
+# A good agent loses nothing in most openings, so a few can show no spread where there is some.
+_LEAST_SPREAD = 0.005
 
 Progress = Callable[[int, int], object]
 
@@ -35,7 +37,7 @@ class Exploitability:
     gain: float
     low: float
     high: float
-    """Both equal `gain` if that is exact."""
+    """A 95% interval. Both equal `gain` if that is exact."""
     openings: int
     all_openings: int
     samples: int | None
@@ -112,8 +114,8 @@ def _gains(
     ask: Ask,
     versions: int,
 ) -> Doubles:
-    """Shape (openings, 2): the gain in each, and an estimate that errs low."""
-    gains = np.empty((len(openings), 2))
+    """Shape (openings, 3): `_gain` in each."""
+    gains = np.empty((len(openings), 3))
     for done, opening in enumerate(openings):
         if progress:
             progress(done, len(openings))
@@ -126,26 +128,26 @@ def _gains(
     return gains
 
 
-def _gain(tree: Tree, policies: Doubles) -> tuple[float, float]:
+def _gain(tree: Tree, policies: Doubles) -> tuple[float, float, float]:
+    """The gain, an estimate that errs low, and the error that the samples' luck may have made."""
     gain = exploitability_of(tree, policies.mean(0))
     if len(policies) == 1:
-        return gain, gain
+        return gain, gain, 0.0
     # That response also profits from the luck of the samples. One that is made for one half and
     # meets the other cannot.
-    shares = [
-        share_of(tree, player, best_response(tree, player, studied)[1], met)
-        for player in range(2)
+    first, second = (
+        fmean(share_of(tree, p, best_response(tree, p, studied)[1], met) - 0.5 for p in range(2))
         for studied, met in (policies, policies[::-1])
-    ]
-    return gain, float(np.mean(shares)) - 0.5
+    )
+    return gain, (first + second) / 2, (first - second) / 2
 
 
 def _summary(gains: Doubles, rules: Rules, samples: int | None) -> Exploitability:
     count, every = len(gains), math.comb(rules.card_count, 2)
-    (gain, least), margins = gains.mean(0), np.zeros(2)
-    if count < every:
-        # Student's t to within 2%, and the correction for drawing without replacement.
-        t = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) + 2.4 / (count - 2)
-        margins = t * gains.std(0, ddof=1) * math.sqrt((1 - count / every) / count)
-    values = np.clip([gain, min(least - margins[1], gain), gain + margins[0]], 0, 0.5).tolist()
+    (gain, least), luck = gains[:, :2].mean(0), np.square(gains[:, 2]).mean()
+    spread = np.maximum(gains[:, :2].std(0, ddof=1), _LEAST_SPREAD)
+    # Openings are drawn without replacement. This is Student's t to within 2%.
+    t = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) + 2.4 / (count - 2)
+    above, below = t * np.sqrt((spread**2 * (1 - count / every) + luck) / count)
+    values = np.clip([gain, min(least - below, gain), gain + above], 0, 0.5).tolist()
     return Exploitability(values[0], values[1], values[2], count, every, samples)

@@ -47,6 +47,8 @@ def _of_a_play(view: View, action: int, guesses: Batch) -> list[str]:
         facts.append(_reply(after, result))
     elif parts.palette:
         facts.append(f"{parts.palette} would act next: {CARD_ACTIONS[parts.palette[1]]}")
+        if result.phase == "after seven":  # the palette is about to lose a card
+            return facts
     if parts.canvas and result.deck_size < view.deck_size:
         facts.append(f"the discard would draw {next(iter(view.known_deck), 'a card')}")
 

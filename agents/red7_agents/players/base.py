@@ -19,6 +19,17 @@ class ArrayAgent(Agent):
 
     may_resign = reads_seat = False
 
+    def __init_subclass__(cls) -> None:
+        """A user's subclass may play otherwise, so it loses the shortcuts past its own methods."""
+        if cls.__module__.startswith("red7_agents."):
+            return
+        lost = ["may_resign", "reads_seat", "probabilities", "probabilities_batch"]
+        if "act" in vars(cls) or "act_many" in vars(cls):
+            lost += ["_act_in_rows", "act_many"]
+        for name in set(lost) - vars(cls).keys():
+            if getattr(cls, name) is _built_in_version(cls, name):
+                setattr(cls, name, getattr(Agent, name))
+
     def __init__(self, seed: int | None = None) -> None:
         self._random = np.random.default_rng(checked_seed(seed))
 
@@ -27,7 +38,8 @@ class ArrayAgent(Agent):
         """One legal action for each."""
 
     def act(self, view: View) -> int:
-        return self.act_many([view])[0]
+        self._check_view(view)
+        return int(self.choose(Decisions.of_views([view]))[0])
 
     def act_many(self, views: Iterable[View]) -> list[int]:
         views = list(views)
@@ -40,6 +52,10 @@ class ArrayAgent(Agent):
 
     def _next_seed(self) -> int:
         return int(self._random.integers(SEED_MASK))
+
+
+def _built_in_version(kind: type, name: str) -> object:
+    return getattr(next(k for k in kind.__mro__ if k.__module__.startswith("red7_agents.")), name)
 
 
 class MoveChances(NamedTuple):
