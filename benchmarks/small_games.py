@@ -21,6 +21,7 @@ from statistics import fmean
 import matplotlib
 import tyro
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 import red7_agents
 from red7_agents.evaluation import figures
@@ -125,6 +126,7 @@ def plot(results):
         axes.set(title=variant, xscale="log")
         figures.style_steps_axes(axes, "")
         figures.style_exploitability(axes)
+        axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure
 

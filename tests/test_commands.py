@@ -131,3 +131,10 @@ def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
     )
     python("-m", "pytest", "-p", "no:cacheprovider", *(ROOT / "tests" / n for n in public.split()))
     assert compiled() - before == set()
+
+
+def test_a_stopped_search_reports_the_deals_that_it_has_finished():
+    command = "exploit greedy --variant tiny --method search --search-games 1000000 --threads 1"
+    status, output = stopped(command, cpu_seconds=12)
+    assert status == 128 + signal.SIGINT
+    assert "Stopped the search after" in output and "by search" in output

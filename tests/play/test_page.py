@@ -227,7 +227,11 @@ def test_a_lost_connection_can_be_retried(visitor):
 
 
 def test_a_small_deck_is_played_and_proposed_again(visitor):
+    visitor.arrive()
+    expect(visitor.page.locator("[name=deck][value='']")).to_be_checked()
     status = visitor.deal(deck="mini")
+    assert visitor.text("#setting").endswith("4 colours, 1 to 3")
+    expect(visitor.page.locator("#rule-list li")).to_have_count(4)
     while status != "game over":
         status = visitor.take_step()
     assert saved_record(visitor, "#summary").rules == Rules.from_variant("mini")

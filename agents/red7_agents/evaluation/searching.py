@@ -1,8 +1,11 @@
 """A match of the searching responder against its target, on several threads."""
 
 import contextvars
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 import torch
@@ -48,16 +51,16 @@ def search_against(
             advance
         )
 
-    shares = [np.empty(0)]
-    pool = ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,))
-    try:
-        starts = range(0, deals, _DEALS_PER_PART)
-        for part in [pool.submit(contextvars.copy_context().run, play_part, n) for n in starts]:
-            while wait([part], _POLL_SECONDS).not_done:
-                pass
-            shares.append(part.result())
-    except interrupts.Abandoned:
-        pass
-    finally:
-        pool.shutdown(cancel_futures=True)
+    shares, running = [np.empty(0)], deque[Future[Shares]]()
+    with ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,)) as pool:
+        starts = iter(range(0, deals, _DEALS_PER_PART))
+        with suppress(interrupts.Abandoned):
+            while True:
+                # Only a few parts wait, so that a stop or an error soon ends it all.
+                for first in islice(starts, 2 * threads - len(running)):
+                    running.append(pool.submit(contextvars.copy_context().run, play_part, first))
+                if not running:
+                    break
+                if wait([running[0]], _POLL_SECONDS).done:
+                    shares.append(running.popleft().result())
     return np.concatenate(shares)

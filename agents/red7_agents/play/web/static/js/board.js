@@ -37,7 +37,9 @@ export function drawBoard(picture, game, { draft, pick, put, marked = [] } = {})
   document.querySelector("main").hidden = false;
   document.body.dataset.rule = picture.rule;
   const round = game.rules.scoring && `round ${picture.round} · first to ${game.points_to_win}`;
-  fill(byId("setting"), round || counted(picture.seats.length, "player"));
+  const { colours, numbers } = game.rules;
+  const deck = colours * numbers < 49 && ` · ${counted(colours, "colour")}, 1 to ${numbers}`;
+  fill(byId("setting"), [round || counted(picture.seats.length, "player"), deck]);
   withMotion(picture.to_move, () => {
     const [own, ...rivals] = picture.seats.map((_, seat) => seatPanel(board, seat));
     fill(byId("rivals"), rivals);
@@ -45,5 +47,5 @@ export function drawBoard(picture, game, { draft, pick, put, marked = [] } = {})
     fill(byId("hand"), handRow(board));
     drawCentre(board);
   });
-  drawRuleList(picture);
+  drawRuleList(picture, game.rules);
 }

@@ -66,7 +66,7 @@ function chooseTile(tiles, name, value) {
     const radio = el("input", { type: "radio", name, value });
     byId(tiles).append(el("label", {}, radio, el("b", {}, "Custom"), el("small", {}, value)));
   }
-  form[name].value = value;
+  for (const radio of form[name]) radio.checked = radio.value === value;
 }
 
 function showSeats() {

@@ -5,8 +5,9 @@ import { byId, el, fill } from "./dom.js";
 import { glyph } from "./glyphs.js";
 import { ruleText } from "./words.js";
 
-export function drawRuleList(picture) {
-  const rows = Object.entries(ruleText).map(([rule, text]) => {
+export function drawRuleList(picture, rules) {
+  const inDeck = Object.entries(ruleText).slice(0, rules.colours);
+  const rows = inDeck.map(([rule, text]) => {
     const leader = picture.leaders[rule];
     return el(
       "li",
