@@ -237,6 +237,7 @@ def test_an_illegal_move_is_refused():
 
 def test_nash_is_an_equilibrium_and_plays_it():
     assert float(exploitability("nash", TINY)) < 0.0001
+    assert float(exploitability("nash", MINI, openings=3)) < 0.0001
     agent, batch = load("nash", seed=0), Batch(TINY, 40_000, autoreset=False)
     first, wins = batch.to_move.copy(), 0
     while batch.legal_count.any():
