@@ -8,7 +8,7 @@ from red7_agents.models.decisions import Decisions
 from red7_agents.models.equity import movers_stakes
 from red7_agents.models.inference import score_choices
 from red7_agents.players.expert.race import race
-from red7_agents.players.network import NetworkAgent
+from red7_agents.players.network import NetworkAgent, PretrainedAgent
 from red7_agents.players.playouts import opponents_actions, play_out
 from red7_env import Batch, View
 from red7_env.engine import SEED_MASK, Floats, Ints
@@ -24,7 +24,9 @@ class Responder(Agent):
 
     def __init__(self, network: nn.Module, target: Agent, seed: int | None = None) -> None:
         self._network = network
-        self._target = target.quickened() if isinstance(target, NetworkAgent) else target
+        self._target = target
+        if type(target) is NetworkAgent or type(target) is PretrainedAgent:  # not a user's subclass
+            self._target = target.quickened()
         self._random = np.random.default_rng(checked_seed(seed))
 
     def act(self, view: View) -> int:
