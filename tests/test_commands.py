@@ -123,7 +123,7 @@ def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
     def compiled():
         return {file.name for file in (tmp_path / "cache").rglob("*.nbc")}
 
-    assert "7 of 7" in python("-m", "red7_agents", "eval", "greedy", "random", "--games", 2)
+    assert "8 of 8" in python("-m", "red7_agents", "eval", "greedy", "random", "--games", 2)
     before = compiled()
     assert python("-m", "red7_agents", "train", "--steps", 1, "--variant", "full") == ""
     public = (
