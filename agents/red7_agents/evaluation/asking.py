@@ -81,7 +81,7 @@ def sampled_chances(agent: Agent, samples: int, games: Batch) -> Doubles:
         for index in np.flatnonzero(~chosen.any(1)):
             view = games.view(rows[index])
             raise Red7Error(f"it chose {actions[index]}, which is not legal in {view}")
-        np.add.at(counts, (half, rows, chosen.argmax(1)), 1)
+        np.add.at(counts[half], (rows, chosen.argmax(1)), 1)
     return counts / (samples // 2)
 
 
