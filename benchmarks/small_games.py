@@ -1,7 +1,7 @@
 """Exploitability on tiny and mini, as a table and a plot. docs/small-games.md says how to enter.
 
 python benchmarks/small_games.py                    # whatever small_games.json lacks
-python benchmarks/small_games.py --again            # everything; about 40 CPU minutes
+python benchmarks/small_games.py --again            # everything; about an hour of CPU
 python benchmarks/small_games.py mine:learn         # with your own learner
 
 NFSP needs `pip install -r examples/requirements/openspiel.txt`.
