@@ -2,9 +2,8 @@
 
 from itertools import pairwise
 
-import numpy as np
-
-from red7_env.engine import ALL_CARDS, CARDS, NO_CARD, States
+from red7_env.engine import ALL_CARDS, NO_CARD, States
+from red7_env.notation.cards import cards_in
 
 # The place of a face-down card in the opening: its height in the deck, or this for the hand.
 _DEALT = -1
@@ -25,25 +24,21 @@ def possible_opening(trail: States, seat: int) -> States:
     for before, after in pairwise(trail):
         mover, height = int(before["to_move"]), int(after["deck_size"])
         in_sight = before["hands"][mover] | before["palettes"][mover] | before["canvas"]
-        for card in _members((after["palettes"][mover] | after["canvas"]) & ~in_sight):
+        for card in cards_in((after["palettes"][mover] | after["canvas"]) & ~in_sight):
             turn_up(mover, face_down[mover].pop(0), card)
         if height < before["deck_size"] and before["deck"][height] == NO_CARD:
             if mover == seat:
-                turn_up(mover, height, *_members(after["hands"][mover] & ~in_sight))
+                turn_up(mover, height, *cards_in(after["hands"][mover] & ~in_sight))
             else:
                 face_down[mover].append(height)
 
     deck = opening["deck"][: opening["deck_size"]]
     placed = sum(1 << card for card in deck.tolist() if card != NO_CARD)
     placed += sum(int(opening[part].sum()) for part in ("hands", "palettes", "canvas", "scored"))
-    unseen = _members(ALL_CARDS & ~placed)
+    unseen = cards_in(ALL_CARDS & ~placed)
     for owner, places in enumerate(face_down):
         for place in places:
             turn_up(owner, place, unseen.pop())
     deck[deck == NO_CARD] = unseen
     opening["hidden"] = 0
     return openings
-
-
-def _members(cards: int | np.integer) -> list[int]:
-    return [card for card in range(CARDS) if cards >> card & 1]

@@ -82,7 +82,12 @@ def card_set(cards: Iterable[int]) -> int:
     return bits
 
 
+def cards_in(cards: int) -> list[int]:
+    """The inverse of `card_set`, lowest first."""
+    cards = int(cards)
+    return [card for card in range(CARDS) if cards >> card & 1]
+
+
 def card_names(cards: int) -> list[str]:
     """The names of the cards in a bit set, highest first."""
-    cards = int(cards)
-    return [CARD_NAMES[card] for card in reversed(range(CARDS)) if cards >> card & 1]
+    return [CARD_NAMES[card] for card in reversed(cards_in(cards))]

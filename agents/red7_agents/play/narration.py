@@ -1,5 +1,6 @@
 """The move log, in words. It tells only what the whole table saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from red7_agents.play.hindsight import before_last_move, round_is_over
@@ -34,6 +35,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def joined(words: Sequence[str], joint: str) -> str:
+    *first, last = words
+    return f"{', '.join(first)} {joint} {last}" if first else last
+
+
 def _last_move(view: View) -> str:
     before = before_last_move(view)
     seat, action = view.history[-1]
@@ -52,5 +58,4 @@ def _last_move(view: View) -> str:
         deeds.append(f"{effect} {view.rule} with {parts.canvas}{source}")
     if view.deck_size < before.deck_size:
         deeds.append(f"drew {before.known_deck[0] if before.known_deck else 'a card'}")
-    *first, last = deeds
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined(deeds, "and")

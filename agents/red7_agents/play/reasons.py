@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from red7_agents.play.choices import CARD_ACTIONS
-from red7_agents.play.narration import counted
+from red7_agents.play.narration import counted, joined
 from red7_agents.play.picture import leaders_of
 from red7_env import Batch, View, matching
 from red7_env.engine import FOLD
@@ -55,13 +55,13 @@ def _of_a_play(view: View, action: int, guesses: Batch) -> list[str]:
     leaders = leaders_of(table_after(view, parts)[1])
     in_deck = COLOUR_NAMES[::-1][: view.rules.colours]
     led = [rule for rule in in_deck if leaders[rule] == view.seat]
-    facts.append(f"you would lead under {_listed(led, 'and') if led else 'no rule yet'}")
+    facts.append(f"you would lead under {joined(led, 'and') if led else 'no rule yet'}")
     # Not the hand of `result`, in which a drawn card is a guess.
     kept = [card for card in view.hand if card not in parts]
     if handy := [card for card in kept if colour_name(card) in led]:
-        facts.append(f"{_listed(handy, 'or')} from your hand could later set a rule that you lead")
+        facts.append(f"{joined(handy, 'or')} from your hand could later set a rule that you lead")
     elif kept or not result.hand:
-        facts.append(f"you would keep {_listed(kept, 'and') if kept else 'no card'}")
+        facts.append(f"you would keep {joined(kept, 'and') if kept else 'no card'}")
     return facts
 
 
@@ -71,8 +71,3 @@ def _reply(after: Batch, result: View) -> str:
     percent = 5 * round(20 * float((after.legal_count > 1).mean()))
     chance = {0: "under 5%", 100: "over 95%"}.get(percent, f"about {percent}%")
     return f"the chance that the next player has a reply is {chance}"
-
-
-def _listed(words: Sequence[str], joint: str) -> str:
-    *first, last = words
-    return f"{', '.join(first)} {joint} {last}" if first else last

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from red7_env import Batch, Red7Error, Rules
-from red7_env.engine import ALL_CARDS, CARDS, NO_CARD, RED, TURN, Ints, States
+from red7_env.engine import ALL_CARDS, NO_CARD, RED, TURN, Ints, States
 from red7_env.errors import checked_seed, whole_number
+from red7_env.notation.cards import cards_in
 from red7_env.rules import blank_states, checked_rules, left_out
 
 # In information sets. The first bounds the time, and the second the memory.
@@ -135,4 +136,4 @@ def about(size: float) -> str:
 
 
 def _each_of(cards: int) -> list[int]:
-    return [1 << card for card in range(CARDS) if cards >> card & 1]
+    return [1 << card for card in cards_in(cards)]

@@ -10,7 +10,6 @@ import numpy as np
 from red7_env import engine
 from red7_env.engine import (
     ALL_CARDS,
-    CARDS,
     GAME_OVER,
     MAX_LEGAL,
     NO_CARD,
@@ -20,7 +19,7 @@ from red7_env.engine import (
 )
 from red7_env.errors import IllegalActionError
 from red7_env.notation.actions import action_to_text, checked_action
-from red7_env.notation.cards import CARD_NAMES
+from red7_env.notation.cards import CARD_NAMES, cards_in
 from red7_env.rules import Rules, blank_states
 from red7_env.view import View
 
@@ -78,7 +77,7 @@ class LazyDeal:
     def options(self) -> list[int]:
         """The cards that may come, each as likely as the next, or else the legal actions."""
         if self.awaits_card:
-            return _members(self._undealt)
+            return cards_in(self._undealt)
         return list(self._legal[: engine.survey_solo(self._states, self._legal)[0]].tolist())
 
     def step(self, action: int) -> None:
@@ -100,7 +99,7 @@ class LazyDeal:
         return View(self.rules, seat or 0, states, actions)
 
     def hand(self, seat: int) -> list[int]:
-        return _members(int(self._state["hands"][seat]))
+        return cards_in(int(self._state["hands"][seat]))
 
     def received(self, seat: int) -> list[int]:
         """The cards that came to this seat in secret in this round, in order."""
@@ -171,10 +170,6 @@ class LazyDeal:
             self._find_blank()
 
 
-def _members(cards: int) -> list[int]:
-    return [card for card in range(CARDS) if cards >> card & 1]
-
-
 def _is_secret(step: Step, viewers: Container[int]) -> bool:
     return step.kind == "hand" and step.seat not in viewers
 
@@ -199,9 +194,9 @@ def _guess(played: Round, viewer: int, chance: random.Random) -> list[int]:
         elif step.seat != viewer:
             unseen &= ~step.shown
             held = blanks[step.seat]
-            for card in _members(step.shown):
+            for card in cards_in(step.shown):
                 actions[held.pop(chance.randrange(len(held)))] = card
     places = [place for held in blanks.values() for place in held]
-    for place, card in zip(places, chance.sample(_members(unseen), len(places)), strict=True):
+    for place, card in zip(places, chance.sample(cards_in(unseen), len(places)), strict=True):
         actions[place] = card
     return actions
