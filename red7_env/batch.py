@@ -241,15 +241,19 @@ class Batch:
         engine.movers_views(self._states, rows, views)
         return views
 
-    def engine_histories(self, rows: ArrayLike | None = None) -> tuple[States, NDArray[np.int16]]:
-        """For compiled code: each mover's view of its round's opening, and the moves since then,
-        padded with -1."""
+    def engine_trails(
+        self, rows: ArrayLike | None = None
+    ) -> tuple[States, NDArray[np.int16], Ints]:
+        """For compiled code: each mover's `View.engine_views()`, end to end; the action played in
+        each of those, or -1 in the present one; and where each game's part ends."""
         rows = self._rows(rows)
-        openings = np.empty(len(rows), STATE)
-        moves = np.full((len(rows), self._lengths[rows].max(initial=0)), -1, np.int16)
-        history = self._starts, self._log, self._lengths
-        engine.movers_histories(*history, rows, _new_trail(), openings, moves)
-        return openings, moves
+        room = int(self._lengths[rows].sum()) + len(rows)
+        views, actions = np.empty(room, STATE), np.empty(room, np.int16)
+        ends = np.empty(len(rows), np.int64)
+        engine.movers_trails(self._starts, self._log, self._lengths, rows, views, actions, ends)
+        size = ends.max(initial=0)
+        # A copy, since earlier rounds were traced in the room that is left, and not concealed.
+        return views.take(np.arange(size)) if size < room else views, actions[:size], ends
 
     def game(self, row: int) -> Game:
         """A copy of this row as a `Game`, with its history."""

@@ -10,6 +10,7 @@ from red7_agents.agent import Agent
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.evaluation.result import Result
+from red7_agents.models.beliefs.readings import MOVE_READINGS
 from red7_agents.models.features.names import MOVE_FEATURES
 from red7_agents.players.policy import PolicyAgent
 from red7_agents.registry import load
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from red7_agents.algorithms.vine_ppo import VinePPO
     from red7_agents.evaluation.curves import plot_runs
     from red7_agents.models.inference import score_choices
-    from red7_agents.models.network import MoveNetwork
+    from red7_agents.models.network import MoveNetwork, ReadingNetwork
     from red7_agents.players.playouts import play_out
     from red7_agents.training import train
 
@@ -30,6 +31,7 @@ _LATER = {
     "Algorithm": "algorithms.base",
     "MoveNetwork": "models.network",
     "PPO": "algorithms.ppo",
+    "ReadingNetwork": "models.network",
     "VinePPO": "algorithms.vine_ppo",
     "play_out": "players.playouts",
     "plot_runs": "evaluation.curves",
@@ -39,12 +41,14 @@ _LATER = {
 
 __all__ = [
     "MOVE_FEATURES",
+    "MOVE_READINGS",
     "PPO",
     "Agent",
     "Algorithm",
     "Exploitability",
     "MoveNetwork",
     "PolicyAgent",
+    "ReadingNetwork",
     "Result",
     "VinePPO",
     "evaluate",

@@ -6,7 +6,6 @@ from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
-from functools import partial
 from signal import raise_signal
 from typing import Any
 
@@ -18,9 +17,8 @@ from red7_agents.algorithms.recipe import DEFAULT_ALGORITHM, Recipe
 from red7_agents.algorithms.vine_ppo import VinePPO
 from red7_agents.imports import imported, name_of
 from red7_agents.interrupts import Stop, deferring_signals
-from red7_agents.models.building import Model, model_in, model_name, new_model
+from red7_agents.models.building import Model, built_in_model, model_in, model_name, new_model
 from red7_agents.models.checkpoint import Checkpoint
-from red7_agents.models.network import MoveNetwork
 from red7_agents.models.threads import single_threaded
 from red7_agents.players.network import NetworkAgent
 from red7_agents.runner.folder import RunFolder
@@ -127,9 +125,9 @@ def open_run(
 def first_model(recipe: Recipe, start: Checkpoint | None, model: Model | None) -> nn.Module:
     if start:
         return model_in(start, [] if model is None else [model])
-    if model is None or recipe.model is None:
-        model = partial(MoveNetwork, widths=recipe.widths)
-    return new_model(model, recipe.seed)
+    make = built_in_model(recipe.model, recipe.widths) or model
+    assert make is not None  # the plan refuses a run whose own model is not given
+    return new_model(make, recipe.seed)
 
 
 def algorithm_class(algorithm: object) -> type[Algorithm]:

@@ -116,7 +116,7 @@ from red7_env.engine.stepping import (
     first_illegal,
     global_states,
     mark_actions,
-    movers_histories,
+    movers_trails,
     movers_views,
     observe_games,
     recall_games,

@@ -155,18 +155,19 @@ def recall_games(
 
 
 @jit
-def movers_histories(
-    starts: States, log: Log, lengths: Ints, rows: Ints, trail: States, openings: States, out: Log
+def movers_trails(
+    starts: States, log: Log, lengths: Ints, rows: Ints, views: States, actions: Log, ends: Ints
 ) -> None:
-    """Each mover's view of its round's opening, and the moves since. `out` keeps its padding."""
+    """Each mover's concealed trail, end to end, and beside each view the action played in it."""
+    first = 0
     for index in range(len(rows)):
-        row = rows[index]
+        row, trail = rows[index], views[first:]
         end = lengths[row]
         moves = trace(starts[row], log[row, :end], trail)
-        openings[index] = trail[0]
-        conceal(openings[index], trail[moves].to_move)
-        for move in range(moves):
-            out[index, move] = log[row, end - moves + move]
+        for move in range(moves + 1):
+            conceal(trail[move], trail[moves].to_move)
+            actions[first + move] = log[row, end - moves + move] if move < moves else -1
+        ends[index] = first = first + moves + 1
 
 
 @jit

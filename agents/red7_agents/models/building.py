@@ -3,17 +3,22 @@
 import copy
 import logging
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import nn
 
 from red7_agents.imports import described, imported, name_of, same_name
-from red7_agents.models.checkpoint import BUILT_IN_MODEL, Checkpoint, DamagedCheckpointError
+from red7_agents.models.checkpoint import (
+    MOVE_NETWORK,
+    READING_NETWORK,
+    Checkpoint,
+    DamagedCheckpointError,
+)
 from red7_agents.models.decisions import Decisions
 from red7_agents.models.features.names import FEATURES
 from red7_agents.models.inputs import PER_MOVE, PER_POSITION, model_inputs, run_model
-from red7_agents.models.network import OUTPUTS, MoveNetwork, is_finite
+from red7_agents.models.network import OUTPUTS, MoveNetwork, ReadingNetwork, is_finite
 from red7_agents.models.threads import seeded, single_threaded
 from red7_env import Game, Red7Error
 from red7_env.errors import quote
@@ -23,12 +28,25 @@ Model = Callable[[int], nn.Module] | nn.Module | str
 
 MAX_LAYERS = 16
 
+_BUILT_IN = {MOVE_NETWORK: MoveNetwork, READING_NETWORK: ReadingNetwork}
+
 
 def model_name(model: Model | None) -> str | None:
-    """None for the built-in network."""
-    if model is None or model is MoveNetwork or model == BUILT_IN_MODEL:
+    """None for the default network."""
+    if model is None:
         return None
-    return model.strip() if isinstance(model, str) else name_of(model)
+    name = model.strip() if isinstance(model, str) else _built_in_name(model) or name_of(model)
+    return None if name == READING_NETWORK else name
+
+
+def built_in_model(name: str | None, widths: Sequence[int]) -> Model | None:
+    """None if the name is that of a user's model."""
+    kind = _BUILT_IN.get(name or READING_NETWORK)
+    return kind and partial(kind, widths=widths)
+
+
+def _built_in_name(kind: object) -> str | None:
+    return next((name for name, built_in in _BUILT_IN.items() if kind is built_in), None)
 
 
 def new_model(model: Model, seed: int) -> nn.Module:
@@ -49,8 +67,8 @@ def new_model(model: Model, seed: int) -> nn.Module:
 
 def checkpoint_of(model: nn.Module, name: str | None = None) -> Checkpoint:
     """The weights alone. `name` is that of a user's model."""
-    if name is None and type(model) is MoveNetwork:
-        return Checkpoint({"name": BUILT_IN_MODEL, "widths": model.widths}, model.state_dict())
+    if (name is None or name in _BUILT_IN) and (built_in := _built_in_name(type(model))):
+        return Checkpoint({"name": built_in, "widths": model.widths}, model.state_dict())
     return Checkpoint({"name": name or name_of(model)}, model.state_dict())
 
 
@@ -58,7 +76,7 @@ def checkpoint_of(model: nn.Module, name: str | None = None) -> Checkpoint:
 def model_in(checkpoint: Checkpoint, offered: Sequence[Model] = ()) -> nn.Module:
     """The checkpoint's model with its weights. A user's own must be among those `offered`."""
     name, source = checkpoint.model["name"], checkpoint.source
-    if name == BUILT_IN_MODEL:
+    if name in _BUILT_IN:
         model: nn.Module = _built_in(checkpoint)
     else:
         model = new_model(_chosen(name, offered, source), seed=0)
@@ -79,7 +97,7 @@ def _built_in(checkpoint: Checkpoint) -> MoveNetwork:
             raise ValueError
         # On the meta device, so that false widths cannot claim memory.
         with torch.device("meta"):
-            network = MoveNetwork(FEATURES, widths)
+            network = _BUILT_IN[checkpoint.model["name"]](FEATURES, widths)
         weights = {name: tensor.float().clone() for name, tensor in checkpoint.weights.items()}
         network.load_state_dict(weights, assign=True)
     except (LookupError, TypeError, ValueError, RuntimeError):

@@ -14,6 +14,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from red7_agents.models.beliefs.inference import BELIEF_VERSION
 from red7_agents.models.features.names import FEATURE_VERSION
 from red7_agents.models.threads import single_threaded
 from red7_env import Red7Error
@@ -26,9 +27,13 @@ VERSIONS = {
     "observation": OBSERVATION_VERSION,
     "information_state": INFORMATION_STATE_VERSION,
     "features": FEATURE_VERSION,
+    "readings": BELIEF_VERSION,
 }
 MAX_BYTES = 8 << 30
-BUILT_IN_MODEL = "red7_agents:MoveNetwork"
+MOVE_NETWORK, READING_NETWORK = BUILT_IN_MODELS = (
+    "red7_agents:MoveNetwork",
+    "red7_agents:ReadingNetwork",
+)
 
 # A safetensors file opens with the length of a JSON header, which the format limits.
 _LENGTH_BYTES = 8
@@ -44,7 +49,7 @@ class DamagedCheckpointError(Red7Error):
 @dataclass
 class Checkpoint:
     model: dict[str, Any]
-    """Its `name`, and for the built-in network its `widths`."""
+    """Its `name`, and for a built-in network its `widths`."""
     weights: Tensors
     about: dict[str, Any] = field(default_factory=dict)
     """JSON-able facts, such as the steps trained."""
@@ -131,6 +136,8 @@ def _checked_header(path: Path, metadata: dict[str, str]) -> dict[str, Any]:
         header["format"] = header["versions"]["format"]
         if header["format"] == 1:
             _upgrade_format_1(header)
+        # A file that does not name this version holds a model that takes no readings.
+        header["versions"].setdefault("readings", BELIEF_VERSION)
         for name, known in VERSIONS.items():
             if (version := header["versions"][name]) != known:
                 raise Red7Error(
@@ -153,7 +160,7 @@ def _upgrade_format_1(header: dict[str, Any]) -> None:
     old = header["versions"]
     header["versions"] = {"format": 2, "information_state": 0, "features": old["network"]}
     header["versions"]["observation"] = old["observation"]
-    header["model"] = {"name": BUILT_IN_MODEL, "widths": header["widths"]}
+    header["model"] = {"name": MOVE_NETWORK, "widths": header["widths"]}
 
 
 def _checksum(header: str, tensors: Tensors) -> str:

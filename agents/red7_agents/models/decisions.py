@@ -2,19 +2,39 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NoReturn, Self
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from red7_agents.models.beliefs.inference import infer_beliefs
+from red7_agents.models.beliefs.readings import READINGS, read_moves
 from red7_agents.models.choices import list_choices, observe_views
 from red7_agents.models.features.describe import describe_moves
 from red7_agents.models.features.names import FEATURES
 from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Batch, Red7Error, View
 from red7_env.engine import MAX_LEGAL, STATE, Floats, Ints, States
 
-# Each mover's view of its round's opening, and the moves since then, padded with -1.
-Histories = tuple[States, NDArray[np.int16]]
+
+class Trails(NamedTuple):
+    """Each mover's views of its round, end to end: the one before each move, then the present."""
+
+    views: States
+    actions: NDArray[np.int16]
+    """That played in each view, or -1 in a present one."""
+    ends: Ints
+
+    def openings(self) -> States:
+        return self.views.take(self.ends - np.diff(self.ends, prepend=0))
+
+    def paths(self) -> NDArray[np.int16]:
+        """A row of moves for each trail, padded with -1."""
+        sizes = np.diff(self.ends, prepend=0)
+        paths = np.full((len(sizes), sizes.max(initial=1)), -1, np.int16)
+        paths[np.arange(paths.shape[1]) < sizes[:, None]] = self.actions
+        return paths[:, :-1]
 
 
 def _without_history(_: Ints) -> NoReturn:
@@ -28,7 +48,7 @@ class Decisions:
     views: States
     # These two make those of the given decisions. Most agents never ask.
     information_states: Callable[[Ints], Floats] = _without_history
-    histories: Callable[[Ints], Histories] = _without_history
+    trails: Callable[[Ints], Trails] = _without_history
 
     @classmethod
     def of_views(cls, views: Sequence[View]) -> Self:
@@ -36,14 +56,15 @@ class Decisions:
             rows = [views[index].information_state() for index in indices]
             return np.array(rows, np.float32).reshape(-1, INFORMATION_STATE_SIZE)
 
-        def histories(indices: Ints) -> Histories:
-            pasts = [[action for _, action in views[index].history] for index in indices]
-            moves = np.full((len(pasts), max(map(len, pasts), default=0)), -1, np.int16)
-            for row, past in zip(moves, pasts, strict=True):
-                row[: len(past)] = past
-            return _joined(views[index].engine_views()[:1] for index in indices), moves
+        def trails(indices: Ints) -> Trails:
+            pasts = [[*(action for _, action in views[index].history), -1] for index in indices]
+            return Trails(
+                _joined(views[index].engine_views() for index in indices),
+                np.fromiter(chain(*pasts), np.int16),
+                np.cumsum([*map(len, pasts)], dtype=np.int64),
+            )
 
-        return cls(_joined(view.engine_views()[-1:] for view in views), recall, histories)
+        return cls(_joined(view.engine_views()[-1:] for view in views), recall, trails)
 
     @classmethod
     def of_batch(cls, batch: Batch, rows: Ints) -> Self:
@@ -58,7 +79,7 @@ class Decisions:
         return cls(
             views,
             lambda indices: batch.information_states(unmoved(indices)),
-            lambda indices: batch.engine_histories(unmoved(indices)),
+            lambda indices: Trails(*batch.engine_trails(unmoved(indices))),
         )
 
     def __len__(self) -> int:
@@ -68,7 +89,7 @@ class Decisions:
         return Decisions(
             self.views.take(indices),
             lambda some: self.information_states(indices[some]),
-            lambda some: self.histories(indices[some]),
+            lambda some: self.trails(indices[some]),
         )
 
     def observations(self, indices: Ints) -> Floats:
@@ -88,6 +109,17 @@ class Decisions:
         features = np.empty((len(actions), FEATURES), np.float32)
         describe_moves(self.views, owners, actions, np.empty(1, STATE), features)
         return features
+
+    @cached_property
+    def beliefs(self) -> Ints:
+        """What each mover makes of its rivals' hands, as `beliefs/inference.py` lays it out."""
+        return infer_beliefs(*self.trails(np.arange(len(self))))
+
+    def readings(self, owners: Ints, actions: Ints) -> Floats:
+        """As `features`, but what the rivals' moves so far say about their replies."""
+        readings = np.empty((len(actions), READINGS), np.float32)
+        read_moves(self.views, self.beliefs, owners, actions, np.empty(1, STATE), readings)
+        return readings
 
     def feature_tables(self) -> tuple[Floats, Ints]:
         """Shape (decisions, 57, FEATURES), padded with zeros, and the actions, padded with -1."""

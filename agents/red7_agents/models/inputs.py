@@ -14,7 +14,8 @@ from red7_agents.models.decisions import Decisions
 from red7_agents.models.network import POLICY_LOGIT, VALUE_LOGIT
 from red7_env.engine import Ints
 
-PER_MOVE = ("actions", "owners")
+PER_MOVE = ("readings", "actions", "owners")
+_INDICES = ("actions", "owners")
 PER_POSITION = ("observations", "information_states")
 
 _NEVER = -1e4  # a logit with no chance; minus infinity would make an entropy NaN
@@ -39,12 +40,14 @@ def model_inputs(
     """
     wanted, weights = inputs_asked_for(model), next(model.parameters())
     arrays: dict[str, np.ndarray] = {"features": decisions.features(owners, actions)}
-    if wanted:
+    if "readings" in wanted:
+        arrays["readings"] = decisions.readings(owners, actions)
+    if wanted - {"readings"}:
         positions, arrays["owners"] = np.unique(owners, return_inverse=True)
         arrays["actions"] = actions
         arrays |= {name: getattr(decisions, name)(positions) for name in wanted & {*PER_POSITION}}
     return {
-        name: torch.from_numpy(array).to(weights.device if name in PER_MOVE else weights)
+        name: torch.from_numpy(array).to(weights.device if name in _INDICES else weights)
         for name, array in arrays.items()
     }
 

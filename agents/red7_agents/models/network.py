@@ -8,6 +8,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from red7_agents.models.beliefs.readings import READINGS
 from red7_agents.models.threads import single_threaded
 
 # Every model's two outputs for a move: the policy's logit, and the log-odds of winning after it.
@@ -46,6 +47,16 @@ class MoveNetwork(nn.Module):
         return [layer.get_parameter("weight") for layer in self.hidden]
 
 
+class ReadingNetwork(MoveNetwork):
+    """The same, on the features and the readings. It is the default."""
+
+    def __init__(self, features: int, widths: Sequence[int] = DEFAULT_WIDTHS) -> None:
+        super().__init__(features + READINGS, widths)
+
+    def forward(self, features: Tensor, readings: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(torch.cat([features, readings], 1))
+
+
 def quickest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 on a CPU with instructions for it, where it is over twice as fast; else float32."""
     return torch.bfloat16 if device.type == "cpu" and _cpu_has_bfloat16() else torch.float32
@@ -64,7 +75,7 @@ def _cpu_has_bfloat16() -> bool:
 def quick_copy(model: nn.Module) -> nn.Module:
     """A frozen copy for play. Only our own network is known to bear fewer digits."""
     twin = copy.deepcopy(model).eval().requires_grad_(False)
-    if type(twin) is MoveNetwork:
+    if type(twin) is MoveNetwork or type(twin) is ReadingNetwork:
         twin.to(quickest_dtype(twin.head.weight.device))
     return twin
 

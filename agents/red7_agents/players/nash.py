@@ -43,8 +43,8 @@ class NashAgent(ExplicitAgent):
         starts, owners, actions = decisions.moves()
         chances, views = np.ones(len(actions)), decisions.views
         unforced = np.flatnonzero(np.diff(starts) > 1)
-        first_views, paths = decisions.histories(unforced)
-        openings, places = openings_in(first_views)
+        trails = decisions.trails(unforced)
+        paths, (openings, places) = trails.paths(), openings_in(trails.openings())
         hands = views["hands"][unforced, views["to_move"][unforced]]
         for place, opening in enumerate(openings):
             keys, solved = _solution(opening)

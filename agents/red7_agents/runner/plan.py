@@ -9,7 +9,7 @@ from pathlib import Path
 from red7_agents import runs
 from red7_agents.algorithms.recipe import Recipe, flag
 from red7_agents.imports import same_name
-from red7_agents.models.checkpoint import BUILT_IN_MODEL, Checkpoint
+from red7_agents.models.checkpoint import BUILT_IN_MODELS, Checkpoint
 from red7_agents.registry import load_weights
 from red7_agents.runner.config import Config, read_config
 from red7_agents.runner.cores import usable_cores
@@ -102,15 +102,16 @@ def _chosen_path(request: Request) -> Path:
 def _new_plan(request: Request, path: Path) -> Plan:
     options, start = request.options, None
     recipe, gave_widths = Recipe.from_json(options.to_json()), "widths" in request.given
-    if recipe.model and gave_widths:
+    if recipe.model not in (None, *BUILT_IN_MODELS) and gave_widths:
         raise Red7Error("--widths is for the built-in network, and --model sets its own")
     if recipe.init is not None:
         start = load_weights(recipe.init, recipe.settings())
-        if start.model["name"] == BUILT_IN_MODEL:
+        if start.model["name"] in BUILT_IN_MODELS:
             with within(start.source):
                 widths = Recipe.from_json({"widths": start.model.get("widths")}).widths
-            if recipe.model:
-                raise Red7Error(f"--init holds the built-in network, not {recipe.model}")
+            if recipe.model not in (None, start.model["name"]):
+                built_in = start.model["name"]
+                raise Red7Error(f"--init holds the built-in network {built_in}, not {recipe.model}")
             if gave_widths and recipe.widths != widths:
                 raise Red7Error(f"--widths contradicts --init, which has {_typed(widths)}")
             recipe = replace(recipe, widths=widths)
@@ -124,6 +125,7 @@ def _resumed_plan(request: Request, folder: RunFolder) -> Plan:
     for name, value in recipe.to_json().items():
         asked = getattr(options, name)
         is_code = name in ("model", "algorithm") and ":" in str(value)
+        is_code &= value not in BUILT_IN_MODELS
         if is_code and name not in request.given:
             raise Red7Error(
                 f"the run in {folder.path} uses the {name} {value[:200]!r}, and a file never "

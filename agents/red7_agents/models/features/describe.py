@@ -10,7 +10,7 @@ import numpy as np
 
 from red7_agents.compiled import jit
 from red7_agents.models.equity import share_if_won
-from red7_agents.models.features.lifts import lifting_cards
+from red7_agents.models.features.lifts import lifting_cards, one_better
 from red7_agents.models.features.names import (
     CROWD_AT,
     FEATURES,
@@ -50,7 +50,6 @@ from red7_env.engine import (
     NO_CARD,
     NO_STANDINGS,
     NUMBERS,
-    ONE_CARD,
     ROW,
     TURN,
     ByRule,
@@ -102,22 +101,29 @@ def describe_moves(
             row[feature] = 0
         scratch[0] = view
         after = scratch[0]
-        if actions[index] == FOLD:
-            # Not `play`, which may score the round and clear the group that is of interest.
-            after.in_round &= ~(1 << view.to_move)
-            after.to_move = next_seat(after, view.to_move)
-            after.phase = TURN
-        else:
-            play(after, actions[index])
-        # Neighbouring moves often differ only in the card that they discard from the hand.
-        same_view = index > 0 and owners[index] == owners[index - 1]
-        if not (same_view and _same_palettes(view, actions[index], actions[index - 1])):
+        try_move(after, actions[index])
+        if not same_palettes(view, owners, actions, index):
             palettes = _compare_palettes(after, view.to_move)
         _describe(after, view.to_move, palettes, row)
 
 
 @jit
-def _same_palettes(view: State, action: int, other: int) -> bool:
+def try_move(view: State, action: int) -> None:
+    if action == FOLD:
+        # Not `play`, which may score the round and clear the group that is of interest.
+        view.in_round &= ~(1 << view.to_move)
+        view.to_move = next_seat(view, view.to_move)
+        view.phase = TURN
+    else:
+        play(view, action)
+
+
+@jit
+def same_palettes(view: State, owners: Ints, actions: Ints, index: int) -> bool:
+    """Whether a move differs from the one before only in the card that it discards from hand."""
+    if index == 0 or owners[index] != owners[index - 1]:
+        return False
+    action, other = actions[index], actions[index - 1]
     from_hand = view.phase != AFTER_SEVEN and max(action, other) < FOLD
     return bool(from_hand and action // ACTION_STRIDE == other // ACTION_STRIDE)
 
@@ -135,7 +141,7 @@ def _compare_palettes(state: State, seat: int) -> _Palettes:
         own,
         rivals,
         lifting_cards(palette, own, rivals),
-        lifting_cards(palette, own, _one_better(rivals)),
+        lifting_cards(palette, own, one_better(rivals)),
         lifting_cards(state.palettes[follower], theirs, bar),
         cards_of_colours(rules_ahead(theirs, bar)),
     )
@@ -167,22 +173,6 @@ def _size(standing: int) -> float:
 @jit
 def _height(standing: int) -> float:
     return highest(standing & ALL_CARDS) * (2 / CARDS) - 1
-
-
-@jit
-def _one_better(standings: ByRule) -> ByRule:
-    """The standings after one more matching card. Under red, a card one number higher."""
-    violet, indigo, blue, green, yellow, orange, red = standings
-    higher = ONE_CARD | 1 << min(highest(red & ALL_CARDS) + COLOURS, CARDS - 2)
-    return (
-        violet + ONE_CARD,
-        indigo + ONE_CARD,
-        blue + ONE_CARD,
-        green + ONE_CARD,
-        yellow + ONE_CARD,
-        orange + ONE_CARD,
-        max(red, higher),
-    )
 
 
 @jit
@@ -264,7 +254,7 @@ def _describe_crowd(state: State, seat: int, follower: int, out: Floats) -> None
         theirs, bar = standings(state.palettes[rival]), rival_standings(state, rival, 0)
         no_reply, no_one_card_reply = chances_of_no_reply(state, rival, unseen, theirs, bar)
         # By its turn the next player will have added a card, or be out.
-        raised = best_of(bar, _one_better(followers))
+        raised = best_of(bar, one_better(followers))
         outlook = LaterRival(
             no_reply=no_reply * 2,
             no_one_card_reply=no_one_card_reply * 2,

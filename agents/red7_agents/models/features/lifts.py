@@ -86,3 +86,19 @@ def lifting_cards(palette: int, own: ByRule, targets: ByRule) -> ByRule:
         ALL_CARDS if own[ORANGE] > targets[ORANGE] else one_number,
         _passing(ONE_CARD | palette, ALL_CARDS, targets[RED]),
     )
+
+
+@jit
+def one_better(standings: ByRule) -> ByRule:
+    """The standings after one more matching card. Under red, a card one number higher."""
+    violet, indigo, blue, green, yellow, orange, red = standings
+    higher = ONE_CARD | 1 << min(highest(red & ALL_CARDS) + COLOURS, CARDS - 2)
+    return (
+        violet + ONE_CARD,
+        indigo + ONE_CARD,
+        blue + ONE_CARD,
+        green + ONE_CARD,
+        yellow + ONE_CARD,
+        orange + ONE_CARD,
+        max(red, higher),
+    )

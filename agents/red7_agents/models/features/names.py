@@ -105,26 +105,26 @@ class LaterRival(NamedTuple):
     rules_ahead: float
 
 
-def _each(prefixes: Iterable[str], fields: Iterable[object]) -> list[str]:
+def each(prefixes: Iterable[str], fields: Iterable[object]) -> list[str]:
     return [f"{prefix}.{field}" for prefix in prefixes for field in fields]
 
 
 _NUMBERS, _SIZES = range(1, NUMBERS + 1), range(HAND_SIZE + 1)
-_RULES_AND_PRESENT = (*COLOUR_NAMES, "in_force")
-_RIVALS = [f"rival{place}" for place in range(1, MAX_PLAYERS)]
+RULES_AND_PRESENT = (*COLOUR_NAMES, "in_force")
+RIVALS = [f"rival{place}" for place in range(1, MAX_PLAYERS)]
 _BLOCKS = {
-    "rules": _each(_RULES_AND_PRESENT, UnderRule._fields),
-    "which_rule": _each(["rule"], COLOUR_NAMES),
-    "outlook": _each(["outlook"], Outlook._fields),
-    "numbers": _each(["hand_numbers", "palette_numbers", "rival1_numbers"], _NUMBERS),
-    "own_hand_size": _each(["hand_size"], _SIZES),
-    "next_hand_size": _each(["rival1_hand_size"], _SIZES),
-    "rivals": _each(_RIVALS, Rival._fields),
-    "turn": _each(["turn"], Turn._fields),
-    "phase": _each(["phase"], [n.replace(" ", "_") for n in PHASE_NAMES[AFTER_FIVE : FINISH + 1]]),
-    "match": _each(["match"], Match._fields),
-    "crowd": _each([f"crowd_{rule}" for rule in _RULES_AND_PRESENT], CrowdUnderRule._fields),
-    "later_rivals": _each([f"{rival}_outlook" for rival in _RIVALS[1:]], LaterRival._fields),
+    "rules": each(RULES_AND_PRESENT, UnderRule._fields),
+    "which_rule": each(["rule"], COLOUR_NAMES),
+    "outlook": each(["outlook"], Outlook._fields),
+    "numbers": each(["hand_numbers", "palette_numbers", "rival1_numbers"], _NUMBERS),
+    "own_hand_size": each(["hand_size"], _SIZES),
+    "next_hand_size": each(["rival1_hand_size"], _SIZES),
+    "rivals": each(RIVALS, Rival._fields),
+    "turn": each(["turn"], Turn._fields),
+    "phase": each(["phase"], [n.replace(" ", "_") for n in PHASE_NAMES[AFTER_FIVE : FINISH + 1]]),
+    "match": each(["match"], Match._fields),
+    "crowd": each([f"crowd_{rule}" for rule in RULES_AND_PRESENT], CrowdUnderRule._fields),
+    "later_rivals": each([f"{rival}_outlook" for rival in RIVALS[1:]], LaterRival._fields),
 }
 MOVE_FEATURES = tuple(name for names in _BLOCKS.values() for name in names)
 FEATURES = len(MOVE_FEATURES)
@@ -146,7 +146,7 @@ MATCH_AT = _PLACES["match"].start
 CROWD_AT = _PLACES["crowd"].start
 LATER_RIVALS_AT = _PLACES["later_rivals"].start
 # Among the blocks for each rule, that of the rule in force comes last.
-IN_FORCE = _RULES_AND_PRESENT.index("in_force")
+IN_FORCE = RULES_AND_PRESENT.index("in_force")
 
 
 @jit
