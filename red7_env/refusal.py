@@ -83,4 +83,13 @@ def _loss(view: View, parts: Parts) -> str:
     if winner is None or not own:
         return f"{opening}: none of your cards would match"
     best = matching(palettes[winner], rule)
-    return f"{opening}: {' '.join(best)} beats your {' '.join(own)}"
+    return f"{opening}: {' '.join(best)} beats your {' '.join(own)}{_tie_break(best, own)}"
+
+
+def _tie_break(best: list[str], own: list[str]) -> str:
+    """Groups are highest card first."""
+    if len(best) != len(own):
+        return ""
+    if best[0][1] == own[0][1]:
+        return f", as {colour_name(best[0])} outranks {colour_name(own[0])} on equal numbers"
+    return ", as the highest card breaks a tie" if len(own) > 1 else ""

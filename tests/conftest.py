@@ -3,6 +3,7 @@ import random
 import secrets
 import signal
 import sys
+import tempfile
 
 import numpy as np
 import pytest
@@ -14,6 +15,10 @@ settings.load_profile("red7")
 
 # Before torch is imported: its threads gain nothing here, and crawl on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# The page's games, and those of any `red7 play` that a test starts, stay out of the user's folder.
+_DATA = tempfile.TemporaryDirectory()
+os.environ["XDG_DATA_HOME"] = _DATA.name
 
 # A shell's background job, or nohup, would have the tests and their children ignore these.
 signal.signal(signal.SIGINT, signal.default_int_handler)

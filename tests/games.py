@@ -108,6 +108,11 @@ def play_out(game, rng, choose=odd_action):
     yield game
 
 
+def played_out(rules, seed=1):
+    *_, game = play_out(Game(rules, seed), random.Random(seed))
+    return game
+
+
 def moments(rules, games=3):
     """Yield a few seeded games at every step."""
     for seed in range(games):

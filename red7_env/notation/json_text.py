@@ -28,6 +28,8 @@ def read_json(text: str | bytes, kind: str, max_bytes: int) -> Any:
     except Red7Error:
         raise
     except json.JSONDecodeError as error:
+        if not text.lstrip().startswith("{"):
+            raise Red7Error(f"this is not a {kind}: it is some other kind of file") from None
         where = f"line {error.lineno}, column {error.colno}"
         raise Red7Error(f"this is not valid JSON at {where}: {error.msg}") from None
     except (RecursionError, ValueError):

@@ -136,7 +136,7 @@ def test_damage_is_named(path, value, message):
     [
         (b"", "it is empty"),
         (b'{\n"format": ', "not valid JSON at line 2"),
-        (b"\x89PNG\r\n\x1a\n\x81", "not valid JSON"),
+        (b"\x89PNG\r\n\x1a\n\x81", "not a Red7 record: it is some other kind of file"),
         (b"[" * 100_000, "too deep"),
         (b" " * 1_000_001, "at most 1,000,000 bytes"),
         (b'{"version": 1, "Version": 2}', "'version' appears twice"),

@@ -21,6 +21,13 @@ def thrifty_chances(view):
 COACH = Coach(thrifty_chances)
 
 
+class ScaledChances:
+    scale = 1
+
+    def __call__(self, view):
+        return {action: chance * self.scale for action, chance in thrifty_chances(view).items()}
+
+
 class Scripted:
     """An agent that makes the given moves."""
 
@@ -33,6 +40,4 @@ class Scripted:
 
 def table_at(game, *agents):
     """A table whose game stands at a chosen position."""
-    table = Table(game.rules, [Player("You", None), *(Player("rival", a) for a in agents)], 0)
-    table._game = game
-    return table
+    return Table(game, [Player("You", None), *(Player("rival", agent) for agent in agents)])

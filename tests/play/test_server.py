@@ -4,7 +4,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from red7_agents.play.web.lobby import MAX_GAMES
+from red7_agents.play.web.lobby import MAX_IN_MEMORY
 from red7_env import Game, Rules
 from red7_env.record import Record
 
@@ -112,12 +112,15 @@ def test_a_game_needs_a_setting_and_agents_that_are_on_offer(client, wish, messa
     assert message in response.json()["error"]
 
 
-def test_the_game_left_alone_the_longest_makes_room(client):
-    played, forgotten = new_game(client), new_game(client)
-    client.get(played)
-    for _ in range(MAX_GAMES - 1):
+def test_a_game_that_leaves_memory_comes_back_from_its_file(client, game, server):
+    before = client.get(game).json()
+    for _ in range(MAX_IN_MEMORY):
         new_game(client)
-    assert (client.get(played).status_code, client.get(forgotten).status_code) == (200, 404)
+    file = server.folder / f"{game.rpartition('/')[2]}.json"
+    aside = file.rename(file.with_suffix(".aside"))
+    assert client.get(game).status_code == 404
+    aside.rename(file)
+    assert client.get(game).json() == before
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,12 @@ def test_the_table_rests_on_a_finished_round_and_shows_the_scored_cards():
     table.play(FOLD)
     scene = table.scene()
     assert scene.status == "round over"
-    assert asdict(scene.results[0]) == {"winner": 1, "rule": "red", "cards": ["O6"], "points": 6}
+    assert asdict(scene.results[0]) == {
+        "winner": 1,
+        "rule": "red",
+        "cards": ["O6"],
+        "points": 6,
+    } | {"last_out": 0, "why_out": "had no winning move"}
     assert [seat.palette for seat in scene.picture.seats] == [["V6"], ["O6", "Y6", "V2", "V1"]]
     assert [seat.hand for seat in scene.picture.seats] == [["R1"], []]
     assert scene.log[-1].text == "won the round and scored O6 for 6 points"
@@ -83,7 +88,7 @@ def test_the_log_tells_each_action_and_hides_unseen_draws():
     assert [entry.text for entry in scene.log] == [
         "played R5",
         "played R1",
-        "used the 1 to put B7 on the deck",
+        "used the 1 to put rival's B7 on the deck",
         "ended the turn",
         "played O3 and drew B7",
         "changed the rule to green with G6 and drew a card",
@@ -185,7 +190,13 @@ def test_a_review_tells_the_game_as_it_was_played():
     table = open_table(Rules.from_variant("full", 3))
     *_, last = scenes(table)
     review = review_of(Record.from_json(table.record().to_json()), COACH)
-    assert (review.log, review.winners) == (last.log, last.winners)
+    # With all hands open, a review also names the cards that the rivals drew.
+    told = [(e.seat, re.sub("drew .*", "drew", e.text) if e.seat else e.text) for e in review.log]
+    assert told == [
+        (e.seat, re.sub("drew .*", "drew", e.text) if e.seat else e.text) for e in last.log
+    ]
+    assert "drew a card" in str(last.log) and "drew a card" not in str(review.log)
+    assert review.winners == last.winners
     assert len(review.frames) == len(table.record().moves) + len(last.results)
 
 

@@ -10,14 +10,14 @@ from tyro.conf import arg
 from red7_agents.agent import Agent
 from red7_agents.commands.common import JSON_VERSION, Models
 from red7_agents.play.coach import Advice, Coach
+from red7_agents.play.positions import view_at_table
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules, View, action_to_text
 from red7_env.engine import CARDS
-from red7_env.errors import within
-from red7_env.notation.cards import COLOUR_NAMES, split_cards
+from red7_env.notation.cards import split_cards
 
 Cards = Annotated[tuple[str, ...], arg(metavar="CARDS")]
 
@@ -108,16 +108,8 @@ def _view(options: Options) -> View:
     plain = {
         name: getattr(options, name) for name in ("hand_sizes", "rule", "out", "phase", "seven")
     }
-    rest = {"palettes": [*palettes], "scores": options.scores or None, "to_move": 0}
-    view = View.from_position(rules, seen | plain | rest)
-    with within("position"):
-        if view.over:
-            raise Red7Error("the game is over, so there is no move to choose")
-        if not all(view.palettes):
-            raise Red7Error("a palette is empty, but each always holds at least one card")
-        if view.rule not in COLOUR_NAMES[-rules.colours :]:
-            raise Red7Error(f"the rule cannot be {view.rule}: {rules.variant} has no such card")
-    return view
+    rest = {"palettes": [*palettes], "scores": options.scores or None}
+    return view_at_table(rules, seen | plain | rest)
 
 
 def _ranking(agent: Agent, view: View) -> list[Advice]:

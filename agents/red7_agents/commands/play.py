@@ -10,6 +10,7 @@ from red7_agents.play.host import Host
 from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules
 from red7_env.errors import whole_number
+from red7_env.files import user_path
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Options:
     """The page's port on this computer; 0 takes any free one."""
     no_browser: bool = False
     """Print the page's address without opening it."""
+    games: str | None = None
+    """The folder that keeps the page's games. The default is in your data folder."""
 
 
 def run(options: Options) -> None:
@@ -64,5 +67,7 @@ def run(options: Options) -> None:
         play_in_terminal(host, Coach(), rules, seats)
     else:
         from red7_agents.play.web.serving import serve
+        from red7_agents.play.web.store import default_folder
 
-        serve(host, Coach(), rules, seats, port, open_browser=not options.no_browser)
+        folder = default_folder() if options.games is None else user_path(options.games)
+        serve(host, Coach(), rules, seats, folder, port, open_browser=not options.no_browser)

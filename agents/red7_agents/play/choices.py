@@ -31,6 +31,8 @@ class Choice:
     canvas: str | None
     take: str | None
     legal: bool
+    acts: bool  # the palette card would have its action
+    draws: bool  # the discard would draw a card
     outcome: str  # why it is refused, or what it leads to
     # The table afterwards, as in a `Picture`.
     rule: str
@@ -85,18 +87,25 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
     rule, palettes = table_after(view, parts)
     groups = [matching(cards, rule) for cards in palettes]
     leaders = leaders_of(palettes)
+    acts = bool(palette and would_act(view, palette))
+    draws = bool(canvas and view.rules.draw and view.deck_size)
+    draws = draws and int(str(canvas)[1]) > len(palettes[view.seat])
     if not legal:
         outcome = why_illegal(view, action)
     elif action == FOLD:
         outcome = "you would be out of this round"
     elif take:
         outcome = f"{take} would go on top of the deck"
-    elif palette and would_act(view, palette):
+    elif palette and acts:
         outcome = f"{palette} acts next: {CARD_ACTIONS[palette[1]]}"
         within_reach = [rule, *(colour_name(card) for card in view.hand if card != palette)]
         if palette[1] == "3" and all(leaders[colour] != view.seat for colour in within_reach):
             outcome += ". This is a gamble: unless that card can change the rule for you, you fold"
     else:
         outcome = f"you would be winning with {' '.join(groups[view.seat])}"
+        if leaders[rule] != view.seat:  # a 7's move may leave the winning to the discard
+            outcome = f"the rule would be {rule}, and you would have to change it again"
+    if legal and draws:
+        outcome += f", and draw {next(iter(view.known_deck), 'a card')}"
     move = action_to_text(action)
-    return Choice(move, palette, canvas, take, legal, outcome, rule, groups, leaders)
+    return Choice(move, palette, canvas, take, legal, acts, draws, outcome, rule, groups, leaders)

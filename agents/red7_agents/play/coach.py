@@ -1,6 +1,6 @@
 """Ranks a player's moves, from that player's view alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol, cast
 
@@ -54,3 +54,9 @@ class Coach:
         best, *others = chances
         others.sort(key=lambda action: -chances[action])
         return [Advice(action, min(chances[action], chances[best])) for action in (best, *others)]
+
+
+def shortlist(ranking: Sequence[Advice]) -> list[Advice]:
+    """The best few moves. A fold that loses the game is no advice, unless it is the pick."""
+    best, *others = ranking
+    return [best, *(advice for advice in others if advice != (FOLD, 0))][:HINT_LENGTH]

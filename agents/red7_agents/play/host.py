@@ -1,17 +1,17 @@
 """Sets up tables, with the agents that are on offer and no others."""
 
 import itertools
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from red7_agents.agent import Agent
+from red7_agents.play.narration import PERSON
 from red7_agents.play.table import Player, Table
 from red7_agents.registry import BUILT_IN, load
 from red7_env import Game, Red7Error, Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
-
-PERSON = "You"
 
 
 class Host:
@@ -25,6 +25,7 @@ class Host:
         self.invited = [self._label(source) for source in invited]
         self._seed = None if seed is None else checked_seed(seed)
         self._games = 0
+        self._lock = threading.Lock()
 
     @property
     def labels(self) -> list[str]:
@@ -41,16 +42,29 @@ class Host:
 
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""
-        # Never count up from a random seed: a finished game would give away the next.
-        seed = checked_seed(None if self._seed is None else self._seed + self._games)
+        return self.open_table_at(lambda seed: Game(rules, seed), seats)
+
+    def open_table_at(self, deal: Callable[[int], Game], seats: Sequence[str | None]) -> Table:
+        """The game that `deal` makes from the next seed."""
+        with self._lock:
+            # Never count up from a random seed: a finished game would give away the next.
+            seed = checked_seed(None if self._seed is None else self._seed + self._games)
+            table = self.seat(deal(seed), seats)
+            self._games += 1
+        return table
+
+    def seat(self, game: Game, seats: Sequence[str | None], resting: bool = False) -> Table:
+        """Put players at a game, which may be under way."""
+        if len(seats) != game.rules.players:
+            raise Red7Error(f"the game has {game.rules.players} seats, not {len(seats)}")
+        seed = game.opening()["seed"]
         players = [
             Player(PERSON, None)
             if label is None
-            else Player(label, self._agent(rules, label, derive(seed, -1 - seat)))
+            else Player(label, self._agent(game.rules, label, derive(seed, -1 - seat)))
             for seat, label in enumerate(seats)
         ]
-        self._games += 1
-        return Table(rules, players, seed)
+        return Table(game, players, resting)
 
     def _agent(self, rules: Rules, label: str, seed: int) -> Agent:
         if label not in self._sources:

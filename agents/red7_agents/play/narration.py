@@ -1,13 +1,15 @@
-"""The move log, in words. It tells only what the whole table saw."""
+"""The move log, in words. It tells only what the viewer saw."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from red7_agents.play.hindsight import before_last_move, round_is_over
-from red7_agents.play.picture import result_of
+from red7_agents.play.results import winnings
 from red7_env import View
 from red7_env.engine import END_TURN, FOLD
 from red7_env.notation.actions import action_parts
+
+PERSON = "You"
 
 
 @dataclass(frozen=True)
@@ -19,16 +21,21 @@ class LogEntry:
     text: str
 
 
-def narrate(view: View) -> list[LogEntry]:
+def narrate(view: View, names: Sequence[str]) -> list[LogEntry]:
     """The view's last move, and the end of the round if that move ended it."""
-    entries = [LogEntry(view.round + 1, view.history[-1].seat, _last_move(view))]
+    entries = [LogEntry(view.round + 1, view.history[-1].seat, _last_move(view, names))]
     if round_is_over(view):
-        result = result_of(view)
-        text = "won the round"
-        if result.points:
-            text += f" and scored {' '.join(result.cards)} for {counted(result.points, 'point')}"
-        entries.append(LogEntry(view.round + 1, result.winner, text))
+        cards, points = winnings(view)
+        haul = f" and scored {' '.join(cards)} for {counted(points, 'point')}" * bool(points)
+        entries.append(LogEntry(view.round + 1, view.to_move, f"won the round{haul}"))
     return entries
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
+    return [
+        f"{name} {'ABCD'[names[:seat].count(name)]}" if names.count(name) > 1 else name
+        for seat, name in enumerate(names)
+    ]
 
 
 def counted(number: int, noun: str) -> str:
@@ -40,7 +47,7 @@ def joined(words: Sequence[str], joint: str) -> str:
     return f"{', '.join(first)} {joint} {last}" if first else last
 
 
-def _last_move(view: View) -> str:
+def _last_move(view: View, names: Sequence[str]) -> str:
     before = before_last_move(view)
     seat, action = view.history[-1]
     if action == FOLD:
@@ -49,7 +56,11 @@ def _last_move(view: View) -> str:
         return "ended the turn"
     parts = action_parts(action)
     if parts.deck:
-        return f"used the 1 to put {parts.deck} on the deck"
+        owner = next(
+            n for n, cards in zip(names, before.palettes, strict=True) if parts.deck in cards
+        )
+        whose = "your" if owner == PERSON else f"{owner}'s"
+        return f"used the 1 to put {whose} {parts.deck} on the deck"
 
     deeds = [f"played {parts.palette}"] if parts.palette else []
     if parts.canvas:
@@ -57,5 +68,6 @@ def _last_move(view: View) -> str:
         source = " from the palette" if before.phase == "after seven" else ""
         deeds.append(f"{effect} {view.rule} with {parts.canvas}{source}")
     if view.deck_size < before.deck_size:
-        deeds.append(f"drew {before.known_deck[0] if before.known_deck else 'a card'}")
+        seen = [*before.known_deck, *(card for card in view.hand if card not in before.hand)]
+        deeds.append(f"drew {next(iter(seen), 'a card')}")
     return joined(deeds, "and")

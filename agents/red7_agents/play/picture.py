@@ -15,6 +15,7 @@ class Seat:
     palette: list[str]
     group: list[str]  # the palette's cards that count under the rule
     hand: list[str]  # only the cards that the viewer knows
+    drawn: list[str]  # those of the viewer's own that its latest turn drew
     hand_size: int
     score: int
     out: bool
@@ -33,16 +34,8 @@ class Picture:
     round: int  # counted from 1
 
 
-@dataclass(frozen=True)
-class RoundResult:
-    winner: int
-    rule: str
-    cards: list[str]
-    points: int
-
-
 def picture_of(view: View, names: Sequence[str]) -> Picture:
-    palettes, hands, out = _palettes(view), view.known_hands, view.out
+    palettes, hands, out = shown_palettes(view), view.known_hands, view.out
     hands[view.seat] = view.hand
     counting = in_play(palettes, out)
     seats = [
@@ -51,6 +44,7 @@ def picture_of(view: View, names: Sequence[str]) -> Picture:
             palette=palettes[seat],
             group=matching(counting[seat], view.rule),
             hand=hands[seat],
+            drawn=_drawn(view) if seat == view.seat else [],
             hand_size=view.hand_sizes[seat],
             score=view.scores[seat],
             out=seat in out,
@@ -71,14 +65,6 @@ def picture_of(view: View, names: Sequence[str]) -> Picture:
     )
 
 
-def result_of(view: View) -> RoundResult:
-    """How the round ended, from a view of its end."""
-    winner = view.to_move
-    cards = matching(_palettes(view)[winner], view.rule)
-    points = sum(int(card[1]) for card in cards) if view.rules.scoring else 0
-    return RoundResult(winner, view.rule, cards, points)
-
-
 def in_play(palettes: Sequence[list[str]], out: Sequence[int]) -> list[list[str]]:
     return [[] if seat in out else cards for seat, cards in enumerate(palettes)]
 
@@ -87,7 +73,17 @@ def leaders_of(palettes: Sequence[list[str]]) -> dict[str, int | None]:
     return {rule: leader(palettes, rule) for rule in RULE_TEXT}
 
 
-def _palettes(view: View) -> list[list[str]]:
+def shown_palettes(view: View) -> list[list[str]]:
     # The last fold takes the scored cards away at once, but people want to see them.
     ended = round_is_over(view) and view.history
     return (before_last_move(view) if ended else view).palettes
+
+
+def _drawn(view: View) -> list[str]:
+    seats = [seat for seat, _ in view.history]
+    while seats and seats[-1] != view.seat:
+        seats.pop()
+    while seats and seats[-1] == view.seat:
+        seats.pop()
+    held_before = view.rewound(len(seats)).hand
+    return [card for card in view.hand if card not in held_before]

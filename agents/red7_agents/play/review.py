@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from red7_agents.play.coach import HINT_LENGTH, Advice, Coach
-from red7_agents.play.narration import LogEntry, narrate
+from red7_agents.play.coach import Advice, Coach, shortlist
+from red7_agents.play.hindsight import round_is_over
+from red7_agents.play.narration import LogEntry, narrate, told_apart
 from red7_agents.play.picture import Picture, picture_of
 from red7_agents.play.reasons import reasons_for
+from red7_agents.play.results import RoundResult, result_of
 from red7_agents.play.table import winners_of
 from red7_env import Rules, View, action_to_text
+from red7_env.engine import FOLD
 from red7_env.record import Record
 
 # A smaller loss, in percentage points, is within the coach's own error.
@@ -20,17 +23,18 @@ MARKS_PER_SEAT = 3
 class RatedMove:
     move: str
     percent: int
+    why: str = ""
 
 
 @dataclass(frozen=True)
 class Verdict:
     seat: int
     played: RatedMove
-    best: list[RatedMove]
+    best: list[RatedMove]  # the first says why, unless it was played
     forced: bool
+    gave_up: bool  # a fold that lost the game, where a move would have stayed in
     cost: int  # percentage points below the best move
     costly: bool
-    why_better: str  # what the best move would have done, if this one was costly
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,16 @@ class Frame:
     """The table before a move, or with no verdict at the end of a round."""
 
     picture: Picture
+    moves: int  # of the whole game, before this frame
     log_length: int
     verdict: Verdict | None
+    result: RoundResult | None = None
 
 
 @dataclass(frozen=True)
 class Review:
     rules: Rules
+    variant: str
     points_to_win: int
     names: list[str]
     frames: list[Frame]
@@ -54,12 +61,17 @@ class Review:
     record: str  # as a file's text
 
 
-def rated(advice: Advice) -> RatedMove:
-    return RatedMove(action_to_text(advice.action), advice.percent)
+def explained(view: View, ranking: Sequence[Advice]) -> list[RatedMove]:
+    reasons = reasons_for(view, [advice.action for advice in ranking])
+    return list(map(_rated, ranking, reasons))
+
+
+def _rated(advice: Advice, why: str = "") -> RatedMove:
+    return RatedMove(action_to_text(advice.action), advice.percent, why)
 
 
 def review_of(record: Record, coach: Coach) -> Review:
-    game, names = record.replay(), list(record.players)
+    game, names = record.replay(), told_apart(record.players)
     seats = range(game.rules.players)
     frames: list[Frame] = []
     log: list[LogEntry] = []
@@ -68,11 +80,16 @@ def review_of(record: Record, coach: Coach) -> Review:
         for count, (seat, action) in enumerate(last_views[0].history):
             views = [view.rewound(count) for view in last_views]
             verdict = _verdict(coach, views[seat], action)
-            frames.append(Frame(_open_picture(views, names), len(log), verdict))
-            log += narrate(last_views[0].rewound(count + 1))
-        frames.append(Frame(_open_picture(last_views, names), len(log), None))
+            frames.append(
+                Frame(_open_picture(views, names), len(frames) - index, len(log), verdict)
+            )
+            log += narrate(last_views[seat].rewound(count + 1), names)
+        picture = _open_picture(last_views, names)
+        result = result_of(game, index) if round_is_over(last_views[0]) else None
+        frames.append(Frame(picture, len(frames) - index, len(log), None, result))
     return Review(
         rules=game.rules,
+        variant=game.rules.variant,
         points_to_win=game.rules.points_to_win,
         names=names,
         frames=frames,
@@ -92,15 +109,17 @@ def _open_picture(views: Sequence[View], names: Sequence[str]) -> Picture:
 def _verdict(coach: Coach, view: View, action: int) -> Verdict:
     ranking = coach.rank(view)
     played = next(advice for advice in ranking if advice.action == action)
-    cost = ranking[0].percent - played.percent
+    best, *others = shortlist(ranking)
+    why = "" if played == best else reasons_for(view, [best.action])[0]
+    cost = best.percent - played.percent
     return Verdict(
         seat=view.seat,
-        played=rated(played),
-        best=[rated(advice) for advice in ranking[:HINT_LENGTH]],
+        played=_rated(played),
+        best=[_rated(best, why), *map(_rated, others)],
         forced=len(ranking) == 1,
+        gave_up=played == (FOLD, 0) and played != best,
         cost=cost,
         costly=cost >= COSTLY,
-        why_better=reasons_for(view, [ranking[0].action])[0] if cost >= COSTLY else "",
     )
 
 

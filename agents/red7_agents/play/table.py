@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 from red7_agents.agent import Agent
 from red7_agents.play.choices import Choice, choices_at, instruction
-from red7_agents.play.coach import HINT_LENGTH, Advice, Coach
+from red7_agents.play.coach import Advice, Coach, shortlist
 from red7_agents.play.hindsight import round_is_over
-from red7_agents.play.narration import LogEntry, narrate
-from red7_agents.play.picture import Picture, RoundResult, picture_of, result_of
+from red7_agents.play.narration import LogEntry, narrate, told_apart
+from red7_agents.play.picture import Picture, picture_of
+from red7_agents.play.results import RoundResult, result_of
 from red7_env import Game, Red7Error, Rules, View
 from red7_env.record import Record
 
@@ -30,12 +31,14 @@ class Player(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    """All that a front end may show. It is made from the viewer's view alone."""
+    """All that a front end may show. Of a round in play, it holds only the viewer's view."""
 
     step: int
     status: Status
     watching: bool
+    agents: list[str | None]  # each seat's label, or None for the person
     rules: Rules
+    variant: str
     points_to_win: int
     picture: Picture
     log: list[LogEntry]
@@ -48,14 +51,24 @@ class Scene:
 class Table:
     """A game that moves one step at a time, and rests on each finished round."""
 
-    def __init__(self, rules: Rules, players: Sequence[Player], seed: int | None) -> None:
-        self.step = 0
-        self.names = _told_apart([player.name for player in players])
+    def __init__(self, game: Game, players: Sequence[Player], resting: bool = False) -> None:
+        """The game may be under way. If `resting`, its last round has not been shown yet."""
+        self.names = told_apart([player.name for player in players])
+        self.labels = [player.name if player.agent else None for player in players]
         self._agents = [player.agent for player in players]
-        self._game = Game(rules, seed)
-        self._shown_round = 0
+        self._game = game
+        self.step = self._shown_round = max(game.rounds - 1 - resting, 0)
         self._log: list[LogEntry] = []
         self._results: list[RoundResult] = []
+        for index in range(game.rounds):
+            view = game.view(VIEWER, index)
+            for moves in range(len(view.history)):
+                self._note(view.rewound(moves + 1), index)
+
+    @property
+    def seed(self) -> int:
+        """That of the deals to come."""
+        return int(self._game.opening()["seed"])
 
     @property
     def status(self) -> Status:
@@ -86,7 +99,7 @@ class Table:
 
     def hint(self, coach: Coach) -> list[Advice]:
         self._expect("your move")
-        return coach.rank(self.view)[:HINT_LENGTH]
+        return shortlist(coach.rank(self.view))
 
     def record(self) -> Record:
         """The game so far, hidden cards included."""
@@ -99,7 +112,9 @@ class Table:
             step=self.step,
             status=status,
             watching=self._agents[VIEWER] is not None,
+            agents=self.labels,
             rules=view.rules,
+            variant=view.rules.variant,
             points_to_win=view.rules.points_to_win,
             picture=picture_of(view, self.names),
             log=self._log.copy(),
@@ -111,11 +126,14 @@ class Table:
 
     def _make(self, action: int) -> None:
         self._game.step(action)
+        self._note(self.view, self._shown_round)
+
+    def _note(self, view: View, index: int) -> None:
+        """Take in the view's last move, which was made in that round."""
         self.step += 1
-        view = self.view
-        self._log += narrate(view)
+        self._log += narrate(view, self.names)
         if round_is_over(view):
-            self._results.append(result_of(view))
+            self._results.append(result_of(self._game, index))
 
     def _expect(self, *statuses: Status) -> None:
         if self.status not in statuses:
@@ -133,10 +151,3 @@ _STATUS_TEXT = {
 def winners_of(game: Game) -> list[int]:
     best = max(game.payoffs)
     return [seat for seat, payoff in enumerate(game.payoffs) if game.over and payoff == best]
-
-
-def _told_apart(names: Sequence[str]) -> list[str]:
-    return [
-        f"{name} {'ABCD'[names[:seat].count(name)]}" if names.count(name) > 1 else name
-        for seat, name in enumerate(names)
-    ]

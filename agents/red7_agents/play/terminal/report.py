@@ -66,7 +66,7 @@ def _costliest(review: Review) -> Iterator[RenderableType]:
             yield Text(f"  {name}, {where}: ") + with_cards(
                 f"{played.move} ({played.percent}%) instead of {best.move} ({best.percent}%)"
             )
-            yield reason_lines(f"With {best.move}: {frame.verdict.why_better}")
+            yield reason_lines(f"With {best.move}: {best.why}")
 
 
 def _move_number(review: Review, index: int) -> str:

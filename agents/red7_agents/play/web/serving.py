@@ -6,6 +6,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Sequence
+from pathlib import Path
 from types import FrameType
 
 import uvicorn
@@ -36,12 +37,13 @@ def serve(
     coach: Coach,
     rules: Rules,
     seats: Sequence[str | None],
+    folder: Path,
     port: int,
     open_browser: bool,
 ) -> None:
     with _listen(port) as listener:
         host.check(rules, host.invited)
-        app = create_app(host, coach, rules, seats)
+        app = create_app(host, coach, rules, seats, folder)
         server = _Server(uvicorn.Config(app, log_level="warning", ws="none"))
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         print(f"Red7 is at {address} (Ctrl-C stops it)", flush=True)

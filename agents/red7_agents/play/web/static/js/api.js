@@ -20,10 +20,12 @@ const json = async (path, fields) => (await request(path, JSON.stringify(fields)
 export const api = {
   setup: () => json("setup"),
   newGame: async (wish) => (await json("games", wish)).id,
+  games: (count) => json(`games?count=${count}`),
   scene: (id) => json(`games/${id}`),
   move: (id, step, move) => json(`games/${id}/move`, { step, move }),
   advance: (id, step) => json(`games/${id}/advance`, { step }),
   hint: (id, step) => json(`games/${id}/hint`, { step }),
   record: async (id) => (await request(`games/${id}/record`)).text(),
+  advice: (position) => json("advice", position),
   review: async (record) => (await request("review", record)).json(),
 };

@@ -1,6 +1,6 @@
 // Cards, at full size and as chips within a sentence.
 
-import { classes, el } from "./dom.js";
+import { aria, classes, el } from "./dom.js";
 import { glyph } from "./glyphs.js";
 import { cardActions, colourOf, ruleText } from "./words.js";
 
@@ -20,11 +20,15 @@ function artwork(colour, number, power) {
   );
 }
 
-/** With `pick`, the card is a button. `acts` says that an odd card would act if it were played. */
-export function cardFace(card, { marks = [], pick, acts, note } = {}) {
+/**
+ * With `pick`, the card is a button, which may be `disabled`. `acts` says that an odd card would
+ * act if it were played.
+ */
+export function cardFace(card, { marks = [], pick, disabled, acts, note, ...more } = {}) {
   const colour = colourOf(card);
   const action = acts && cardActions[card[1]];
   const attributes = {
+    key: card,
     class: classes("card", colour, ...marks),
     "data-card": card,
     "aria-label": [spoken(card), note].filter(Boolean).join(", "),
@@ -35,21 +39,27 @@ export function cardFace(card, { marks = [], pick, acts, note } = {}) {
   };
   const art = artwork(colour, card[1], acts && POWERS[card[1]]);
   if (!pick) return el("span", { ...attributes, role: "img" }, art);
-  return el("button", { ...attributes, id: `card-${card}`, click: () => pick(card) }, art);
+  const control = {
+    id: `card-${card}`,
+    "aria-disabled": aria(disabled),
+    onClick: () => pick(card),
+  };
+  return el("button", { ...attributes, ...control, ...more }, art);
 }
 
-/** Stands for the red rule that a round starts with. */
-export function startingCard() {
-  const attributes = { class: "card red starting", role: "img", "aria-label": "starting rule" };
-  return el("span", attributes, artwork("red", ""));
+/** Stands for a rule that no known card has set, such as the red that a round starts with. */
+export function ruleCard(rule) {
+  const attributes = { class: `card ${rule} starting`, role: "img", "aria-label": `${rule} rule` };
+  return el("span", attributes, artwork(rule, ""));
 }
 
 export const cardBack = () => el("span", { class: "card back" }, el("span", { class: "art" }));
 
-/** Slots shrink, so that a long row overlaps instead of wrapping. */
-export function cardRow(cards, attributes = {}) {
-  const slots = cards.map((card) => el("span", { class: "slot" }, card));
-  return el("div", { ...attributes, class: classes("row", attributes.class) }, slots);
+/** The cards shrink to fit, and then wrap, so that none hides another. */
+export function cardRow(cards, draw, style) {
+  const slots = cards.map((card) => el("span", { key: card, class: "slot" }, draw(card)));
+  const attributes = { class: classes("row", style), style: { "--count": String(cards.length) } };
+  return el("div", attributes, slots);
 }
 
 export function chip(card) {

@@ -1,62 +1,73 @@
-// Builds elements. Strings always become text nodes, so no name can turn into markup.
+// Describes elements, for Preact to draw. Strings always become text, so no name can be markup.
+
+import { Component, createRef, h as el, render } from "../vendor/preact-11.3.0.mjs";
+
+export { el, render };
 
 export const byId = (id) => document.getElementById(id);
 
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
-
-function furnish(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name, value);
-    else if (value || value === 0) node.setAttribute(name, value === true ? "" : value);
-  }
-  return fill(node, children);
-}
-
 export const classes = (...names) => names.filter(Boolean).join(" ");
 
-export function fill(node, ...children) {
-  node.replaceChildren(...present(children));
-  return node;
-}
+/** The value of an ARIA state that is left out when it does not hold. */
+export const aria = (holds) => (holds ? "true" : null);
 
-export function el(tag, attributes = {}, ...children) {
-  return furnish(document.createElement(tag), attributes, children);
-}
-
-export function svg(tag, attributes = {}, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return furnish(node, attributes, children);
-}
-
-/** `key` is the button's shortcut. `id` lets it keep the focus when it is drawn again. */
-export function button(label, click, { style, key, id, disabled } = {}) {
+/**
+ * A button is the same element for as long as its `id` and `meaning` stay. When `disabled` it keeps
+ * the focus, and presses.js holds presses back from it.
+ */
+export function button(id, label, onClick, { style, shortcut, disabled, meaning, ...more } = {}) {
   const attributes = {
+    key: `${id} ${meaning}`,
+    id,
     type: "button",
     class: style,
-    id,
-    disabled,
-    "aria-keyshortcuts": key,
-    click,
+    "aria-disabled": aria(disabled),
+    "aria-keyshortcuts": shortcut,
+    onClick,
+    ...more,
   };
-  const keyCap = key?.length === 1 && el("kbd", { "aria-hidden": "true" }, key);
+  const keyCap = shortcut?.length === 1 && el("kbd", { "aria-hidden": "true" }, shortcut);
   return el("button", attributes, label, keyCap);
 }
 
-export function focusFirst(...selectors) {
-  const found = selectors.map((selector) => document.querySelector(selector)).find(Boolean);
-  found?.focus({ preventScroll: true });
+/** A choice of one among a few. Unlike a menu, it does not keep the game's keys for itself. */
+export function segments(id, label, options, chosen, choose) {
+  const segment = ([value, text]) =>
+    button(`${id}-${value}`, text, () => choose(value), { "aria-pressed": value === chosen });
+  return el("div", { class: "segments", role: "group", "aria-label": label }, options.map(segment));
 }
 
-export function keepingFocus(redraw) {
-  const focused = document.activeElement?.id;
-  redraw();
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+/** A labelled menu. `options` are pairs of a value and its text. */
+export function menu(id, label, options, chosen, choose) {
+  const select = el(
+    "select",
+    { id, value: chosen, onChange: (event) => choose(event.target.value) },
+    options.map(([value, text]) => el("option", { value }, text)),
+  );
+  return el("label", { key: id, class: "menu" }, el("span", { class: "label" }, label), select);
 }
 
-let toastTimer;
+/** A modal dialog that is open for as long as it is drawn. Without `dismiss`, Esc cannot end it. */
+export class Dialog extends Component {
+  node = createRef();
 
-export function toast(text) {
-  clearTimeout(toastTimer);
-  byId("toast").textContent = text;
-  toastTimer = setTimeout(() => fill(byId("toast")), 6000);
+  componentDidMount() {
+    this.node.current.showModal();
+  }
+
+  componentWillUnmount() {
+    this.gone = true;
+    this.node.current?.close(); // this hands the focus back
+  }
+
+  closed = () => {
+    if (this.gone) return;
+    if (this.props.dismiss) this.props.dismiss();
+    else this.node.current.showModal();
+  };
+
+  render({ id, children }) {
+    const attributes = { id, "aria-labelledby": `${id}-title`, onClose: this.closed };
+    return el("dialog", { ...attributes, ref: this.node }, children);
+  }
 }

@@ -1,6 +1,6 @@
 // Each colour has a shape that hints at its rule, so that colour is never the only cue.
 
-import { svg } from "./dom.js";
+import { el } from "./dom.js";
 
 const dot = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
 
@@ -22,5 +22,5 @@ const PATHS = {
 
 export function glyph(name) {
   const attributes = { class: "glyph", viewBox: "0 0 24 24", "aria-hidden": "true" };
-  return svg("svg", attributes, svg("path", { d: PATHS[name] }));
+  return el("svg", attributes, el("path", { d: PATHS[name] }));
 }

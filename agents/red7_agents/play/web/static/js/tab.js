@@ -12,23 +12,35 @@ export function recall() {
   }
 }
 
-export function remember(changes) {
+export function remember({ screen, wish, lastGame, position, pace }) {
+  if (!screen || screen.kind === "failed") return; // the place to return to stays
+  const { kind, id, paused, seat, step, review } = screen;
+  const place = { kind, id, paused, seat, step, record: review?.record };
   try {
-    sessionStorage.setItem(KEY, JSON.stringify({ ...recall(), ...changes }));
+    sessionStorage.setItem(KEY, JSON.stringify({ place, wish, lastGame, position, pace }));
   } catch {
     // See above.
   }
 }
 
+let held = null;
+
 /**
  * Whether this tab has the game to itself. A duplicated tab inherits the storage of the original,
- * so each tab holds a lock on its game for as long as it lives.
+ * so each tab holds a lock on its game until it opens another.
  */
-export function claim(gameId) {
-  if (!navigator.locks) return Promise.resolve(true);
+export function claim(id) {
+  if (!navigator.locks || held?.id === id) return Promise.resolve(true);
   return new Promise((resolve) => {
-    const hold = () => new Promise(() => resolve(true));
+    const hold = () =>
+      new Promise((release) => {
+        held?.release();
+        held = { id, release };
+        resolve(true);
+      });
     const options = { signal: AbortSignal.timeout(PATIENCE_MS) };
-    navigator.locks.request(gameId, options, hold).catch((e) => resolve(e.name !== "TimeoutError"));
+    navigator.locks
+      .request(`game ${id}`, options, hold)
+      .catch((error) => resolve(error.name !== "TimeoutError"));
   });
 }

@@ -18,3 +18,20 @@ export function whoWins(names, winners, prize) {
 }
 
 export const gameName = (rules) => (rules.scoring ? "the match" : "the game");
+
+/** The setting in words, such as "Full · round 2 · first to 30". */
+export function settingOf({ rules, variant, points_to_win }, picture) {
+  const name = variant.replace(/^(tiny|mini|\dx\dx\d)\+?/, "") || "basic";
+  return [
+    capital(name.replaceAll("+", " + ")),
+    rules.scoring ? `round ${picture.round}` : counted(rules.players, "player"),
+    rules.scoring && `first to ${points_to_win}`,
+    rules.colours * rules.numbers < 49 &&
+      `${counted(rules.colours, "colour")}, 1 to ${rules.numbers}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** Why a round ended, as a sentence. */
+export const whyItEnded = (names, { last_out, why_out }) => `${names[last_out]} ${why_out}.`;

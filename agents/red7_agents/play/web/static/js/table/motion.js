@@ -4,20 +4,18 @@ const TIMING = { duration: 380, easing: "cubic-bezier(.2, .8, .2, 1)" };
 const still = matchMedia("(prefers-reduced-motion: reduce)");
 const cardsOnTable = () => [...document.querySelectorAll("#table .card[data-card]")];
 
-let lastMover = null;
+const spotOf = (selector) => document.querySelector(selector)?.getBoundingClientRect();
 
-export function withMotion(mover, redraw) {
+export function withMotion(redraw) {
+  if (still.matches) return redraw();
   const before = new Map(cardsOnTable().map((c) => [c.dataset.card, c.getBoundingClientRect()]));
-  const rivalHand = document.querySelector(`[data-seat="${lastMover}"] .rival-hand > *`);
-  const rivalSpot = rivalHand?.getBoundingClientRect();
-  lastMover = mover;
+  const moversHand = spotOf(".seat[aria-current] .rival-hand > *");
   redraw();
-  if (still.matches) return;
 
   // A card that was not on the table has come out of a rival's hand, or off the deck.
-  const deck = document.querySelector("#deck .card").getBoundingClientRect();
+  const deck = spotOf("#deck .card");
   for (const card of cardsOnTable()) {
-    const unseenSource = (!card.closest("#hand") && rivalSpot) || deck;
+    const unseenSource = (!card.closest("#hand") && moversHand) || deck;
     const from = before.get(card.dataset.card) ?? unseenSource;
     const to = card.getBoundingClientRect();
     const [x, y] = [from.left - to.left, from.top - to.top];

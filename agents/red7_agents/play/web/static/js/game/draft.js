@@ -38,6 +38,20 @@ export class Draft {
     return this.choices.some((choice) => PLACES.some((place) => choice[place] === card));
   }
 
+  canPlay(card) {
+    return this.choices.some((choice) => choice.palette === card);
+  }
+
+  /** Whether the card would have its action on the palette. */
+  acts(card) {
+    return this.choices.some((choice) => choice.palette === card && choice.acts);
+  }
+
+  /** Whether discarding the card now would draw one. */
+  draws(card) {
+    return this.choices.some((c) => c.draws && equals(c, { ...this.cards, canvas: card }));
+  }
+
   placeOf(card) {
     return PLACES.find((place) => this.cards[place] === card);
   }
@@ -78,6 +92,15 @@ export class Draft {
     if (!this.placesFor(card).includes(place)) return;
     this.cards[place] = card;
     this.held = null;
+  }
+
+  /** As `put`, but the card may leave another place, and one that is in this place goes back. */
+  replace(card, place) {
+    const before = this.cards;
+    const staying = ([at, other]) => at !== place && other !== card;
+    this.cards = Object.fromEntries(Object.entries(before).filter(staying));
+    this.put(card, place);
+    if (!this.cards[place]) this.cards = before;
   }
 
   /** Takes back the card that was touched last, and returns it. */

@@ -1,20 +1,21 @@
 // The middle of the table: the deck, the canvas, and the rule in words.
 
-import { cardBack, chip, startingCard } from "./cards.js";
-import { byId, classes, el, fill } from "./dom.js";
-import { glyph } from "./glyphs.js";
-import { capital, nameIs, ruleText } from "./words.js";
+import { cardBack, chip, ruleCard } from "../cards.js";
+import { classes, el } from "../dom.js";
+import { glyph } from "../glyphs.js";
+import { capital, nameIs, ruleText } from "../words.js";
 
 const pile = (attributes, card, label) =>
   el("div", { class: "pile", ...attributes }, card, el("span", { class: "label" }, label));
 
-export function drawCentre(board) {
+export function centre(board) {
   const { picture } = board;
   const [known] = picture.known_deck;
   const deck = { id: "deck", class: classes("pile", !picture.deck_size && "empty") };
-  const top = picture.canvas_top ? board.card(picture.canvas_top) : startingCard();
-  fill(
-    byId("centre"),
+  const top = picture.canvas_top ? board.card(picture.canvas_top) : ruleCard(picture.rule);
+  return el(
+    "div",
+    { id: "centre" },
     pile(deck, known ? board.card(known) : cardBack(), `Deck ${picture.deck_size}`),
     pile({ id: "canvas", ...board.target("canvas") }, top, "Canvas"),
     el(

@@ -1,39 +1,42 @@
 // One player's place at the table: name, score, hand size and palette.
 
-import { cardBack, cardRow, chip } from "./cards.js";
-import { classes, el } from "./dom.js";
-import { glyph } from "./glyphs.js";
-import { counted, isPerson } from "./words.js";
+import { cardBack, cardRow, chip } from "../cards.js";
+import { aria, classes, el } from "../dom.js";
+import { glyph } from "../glyphs.js";
+import { counted, isPerson } from "../words.js";
+
+const LONG_PALETTE = 13;
 
 export function seatPanel(board, index) {
-  const { picture, game } = board;
+  const { picture, rules } = board;
   const seat = picture.seats[index];
   const winning = picture.leaders[picture.rule] === index;
   const own = index === 0;
   const attributes = {
+    key: index,
     class: classes("seat", winning && "winning", seat.out && "out"),
     "data-seat": index,
-    "aria-current": picture.to_move === index && "true",
+    "aria-current": aria(picture.to_move === index),
     "aria-label": seat.name,
     ...(own && board.target("palette")),
   };
-  const name = own && isPerson(seat.name) ? "Your palette" : seat.name;
   const plate = el(
     "div",
     { class: "plate" },
-    el("h2", { title: seat.name }, name),
-    game.rules.scoring && el("span", { class: "score" }, el("b", {}, seat.score), " pts"),
+    el("h2", { title: seat.name }, name(own && isPerson(seat.name) ? "Your palette" : seat.name)),
+    rules.scoring && el("span", { class: "score" }, el("b", {}, seat.score), " pts"),
     winning && el("span", { class: "badge" }, glyph("crown"), el("span", {}, "Winning")),
     seat.out && el("span", { class: "badge" }, "Out"),
   );
-  const palette = seat.palette.map((card) => paletteCard(board, seat, card));
-  return el(
-    "section",
-    attributes,
-    plate,
-    cardRow(palette, { class: "palette" }),
-    !own && hand(seat),
-  );
+  const style = classes("palette", seat.palette.length >= LONG_PALETTE && "long");
+  const palette = cardRow(seat.palette, (card) => paletteCard(board, seat, card), style);
+  return el("section", attributes, plate, palette, !own && hand(seat));
+}
+
+/** A long name is cut short before the letter that tells it from its namesakes. */
+function name(text) {
+  const [, stem, letter] = text.match(/^(.*?)( [A-D])?$/s);
+  return [el("span", { class: "stem" }, stem), letter && el("span", {}, letter)];
 }
 
 function paletteCard(board, seat, card) {

@@ -1,6 +1,6 @@
 // One player's chance to win, through the game.
 
-import { svg } from "./dom.js";
+import { el } from "../dom.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [300, 150, 36, 11];
 
@@ -23,11 +23,11 @@ export function chart(review, seat, currentStep, goTo) {
   const x = (step) => LEFT + step * stride;
   const y = (percent) => HEIGHT - MARGIN - (percent / 100) * (HEIGHT - 2 * MARGIN);
   const upright = (step, style) =>
-    svg("line", { class: style, x1: x(step), x2: x(step), y1: y(0), y2: y(100) });
+    el("line", { class: style, x1: x(step), x2: x(step), y1: y(0), y2: y(100) });
 
   const grid = [0, 50, 100].map((percent) => [
-    svg("line", { class: "grid", x1: LEFT, x2: WIDTH - MARGIN, y1: y(percent), y2: y(percent) }),
-    svg("text", { class: "axis", x: LEFT - 6, y: y(percent) }, `${percent}%`),
+    el("line", { class: "grid", x1: LEFT, x2: WIDTH - MARGIN, y1: y(percent), y2: y(percent) }),
+    el("text", { class: "axis", x: LEFT - 6, y: y(percent) }, `${percent}%`),
   ]);
   const roundEnds = review.frames.map(({ verdict }, step) => !verdict && upright(step, "grid"));
   const points = course(review, seat);
@@ -36,28 +36,28 @@ export function chart(review, seat, currentStep, goTo) {
   const marks = review.costliest[seat].map((step, rank) => {
     const { best, played } = review.frames[step].verdict;
     const [cx, cy] = [x(step), y(played.percent)];
-    return svg(
+    return el(
       "g",
       { class: "mark" },
-      svg("line", { x1: cx, x2: cx, y1: y(best[0].percent), y2: cy }),
-      svg("circle", { cx, cy, r: 8 }),
-      svg("text", { x: cx, y: cy }, rank + 1),
+      el("line", { x1: cx, x2: cx, y1: y(best[0].percent), y2: cy }),
+      el("circle", { cx, cy, r: 8 }),
+      el("text", { x: cx, y: cy }, rank + 1),
     );
   });
 
-  const click = (event) => {
+  const onClick = (event) => {
     const box = event.currentTarget.getBoundingClientRect();
     goTo(Math.round((((event.clientX - box.left) / box.width) * WIDTH - LEFT) / stride));
   };
   const label = `The chance to win of ${review.names[seat]}, move by move`;
-  return svg(
+  return el(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, click },
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, onClick },
     grid,
     roundEnds,
     points.length > 0 &&
-      svg("polygon", { class: "area", points: `${floor(0)} ${line} ${floor(-1)}` }),
-    svg("polyline", { class: "course", points: line }),
+      el("polygon", { class: "area", points: `${floor(0)} ${line} ${floor(-1)}` }),
+    el("polyline", { class: "course", points: line }),
     upright(currentStep, "cursor"),
     marks,
   );

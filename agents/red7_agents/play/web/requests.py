@@ -1,0 +1,69 @@
+"""What the page may ask for."""
+
+import re
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from red7_agents.play.host import Host
+from red7_agents.play.positions import taken_over, view_at_table
+from red7_agents.play.table import Table
+from red7_env import Red7Error, Rules, View
+from red7_env.engine import MAX_PLAYERS
+from red7_env.record import Record
+
+# The page has its own words for a position's fields.
+_FIELD_NAMED = re.compile(r"^position(, \w+)?: ")
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class AtStep(_Strict):
+    """The step that the page was showing, so that a stale or doubled request changes nothing."""
+
+    step: int = Field(ge=0, lt=2**31)
+
+
+class MoveAtStep(AtStep):
+    move: str = Field(max_length=100)
+
+
+class Position(_Strict):
+    """`seen` is as `View.from_position` takes it, with the person to move in seat 0."""
+
+    variant: str
+    players: int
+    seen: dict[str, Any]
+
+    def view(self) -> View:
+        try:
+            return view_at_table(Rules.from_variant(self.variant, self.players), self.seen)
+        except Red7Error as error:
+            raise Red7Error(_FIELD_NAMED.sub("", str(error))) from None
+
+
+class Moment(_Strict):
+    """A recorded game after that many moves, and the seat to take in it."""
+
+    record: str
+    moves: int
+    seat: int
+
+
+class NewGame(_Strict):
+    variant: str
+    target: int | None = None
+    watch: str | None = None  # the agent that takes the person's seat
+    opponents: list[str] = Field(min_length=1, max_length=MAX_PLAYERS - 1)
+    start: Position | Moment | None = None  # it brings its own rules
+
+    def table(self, host: Host) -> Table:
+        seats, start = [self.watch, *self.opponents], self.start
+        if isinstance(start, Position):
+            return host.open_table_at(start.view().redeal, seats)
+        if isinstance(start, Moment):
+            moment = Record.from_json(start.record), start.moves, start.seat
+            return host.open_table_at(lambda seed: taken_over(*moment, seed), seats)
+        return host.open_table(Rules.from_variant(self.variant, len(seats), self.target), seats)

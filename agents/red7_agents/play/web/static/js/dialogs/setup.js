@@ -1,0 +1,129 @@
+// The dialog that sets up a game.
+
+import { cardFace } from "../cards.js";
+import { button, byId, el, menu } from "../dom.js";
+import { deal, editPosition, listGames, reviewFile } from "../navigation.js";
+import { change, closeDialog, state } from "../state.js";
+
+const FAN = ["V1", "I2", "B3", "G4", "Y5", "O6", "R7"];
+const GAMES = [
+  ["basic", "Basic", "One quick round. Start here."],
+  ["advanced", "Advanced", "Draw cards, and play for points."],
+  ["full", "Full", "Points, and odd cards have powers."],
+];
+const DECKS = [
+  ["", "49 cards"],
+  ["mini", "Mini, 12"],
+  ["tiny", "Tiny, 9"],
+];
+const PLAYERS = [2, 3, 4].map((count) => [count, count]);
+const NOTES = {
+  random: "Very easy",
+  greedy: "Easy",
+  pimc: "Search, for two in Basic",
+  ismcts: "Search",
+  pretrained: "Trained network",
+  "pretrained-v1": "The first trained network",
+  expert: "Network and search",
+  nash: "Solved, for two in small Basic",
+};
+
+function partsOf(variant) {
+  const [, deck = "", switches] = variant.match(/^(tiny|mini|\dx\dx\d)?\+?(.*)$/);
+  return { deck, switches: switches || "basic" };
+}
+
+export function setupDialog(dialog) {
+  const { wish } = dialog;
+  const { deck, switches } = partsOf(wish.variant);
+  const first = partsOf(state.wish.variant);
+  const edit = (changes) => {
+    dialog.wish = { ...wish, ...changes };
+    change(state, { error: "" });
+  };
+  const setVariant = (...parts) => edit({ variant: parts.filter(Boolean).join("+"), target: null });
+  const setPlayers = (count) => {
+    const opponent = (_, index) => wish.opponents[index] ?? wish.opponents[0];
+    edit({ opponents: Array.from({ length: count - 1 }, opponent) });
+  };
+  const content = [
+    el(
+      "div",
+      { id: "fan", "aria-hidden": "true" },
+      FAN.map((card) => cardFace(card)),
+    ),
+    el("h2", { id: "setup-title" }, "Be winning, or be out"),
+    el(
+      "p",
+      { class: "lead" },
+      "Add a card to your row, or discard one to change the rule. ",
+      "End each turn in the lead, and outlast everyone. The table guides you.",
+    ),
+    otherWays(),
+    tiles("Game", "variant", including(GAMES, first.switches), switches, (s) =>
+      setVariant(deck, s),
+    ),
+    tiles("Deck", "deck", including(DECKS, first.deck), deck, (d) => setVariant(d, switches)),
+    tiles("Players", "players", PLAYERS, wish.opponents.length + 1, setPlayers),
+    seats(wish, edit),
+  ];
+  const actions = [
+    state.screen && button("cancel-setup", "Cancel", closeDialog, { style: "quiet" }),
+    button("deal", "Deal", () => deal(wish), {
+      style: "primary",
+      disabled: state.busy,
+      autofocus: true,
+    }),
+  ];
+  return { content, actions };
+}
+
+// The command line can ask for sizes, or a mix of switches, that have no tile.
+function including(options, value) {
+  if (options.some(([usual]) => usual === value)) return options;
+  return [...options, [value, "Custom", value.replaceAll("+", " + ")]];
+}
+
+function tiles(legend, name, options, chosen, choose) {
+  const tile = ([value, title, note]) => {
+    const radio = { type: "radio", name, value, checked: value === chosen };
+    const input = el("input", { ...radio, onChange: () => choose(value) });
+    return el("label", { key: value }, input, el("b", {}, title), note && el("small", {}, note));
+  };
+  return el("fieldset", { class: "tiles" }, el("legend", {}, legend), options.map(tile));
+}
+
+function seats({ watch, opponents }, edit) {
+  const { agents } = state.setup;
+  const watchers = [["", "You"], ...agents.map((name) => [name, `Watch ${name}`])];
+  const rival = (name, index) => {
+    const choose = (other) => edit({ opponents: opponents.with(index, other) });
+    const options = agents.map((agent) => [agent, agent]);
+    return el(
+      "div",
+      {},
+      menu(`seat-${index + 1}`, `Opponent ${index + 1}`, options, name, choose),
+      el("small", {}, Object.hasOwn(NOTES, name) ? NOTES[name] : "Your own"),
+    );
+  };
+  const own = menu("seat-0", "Your seat", watchers, watch ?? "", (name) =>
+    edit({ watch: name || null }),
+  );
+  return el("div", { id: "seats" }, el("div", {}, own), opponents.map(rival));
+}
+
+function otherWays() {
+  const onChange = async ({ target }) => {
+    if (target.files.length) await reviewFile(target.files[0]);
+    target.value = "";
+  };
+  const way = (id, label, click) => button(id, label, click, { disabled: state.busy });
+  return el(
+    "nav",
+    {},
+    way("list-games", "Your games", () => listGames()),
+    way("open-record", "Open a saved game", () => byId("record-file").click()),
+    way("edit-position", "Set up a position", editPosition),
+    el("input", { id: "record-file", type: "file", accept: ".json", hidden: true, onChange }),
+  );
+}

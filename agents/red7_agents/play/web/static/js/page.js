@@ -1,0 +1,82 @@
+// The whole page, as the state has it.
+
+import { gamesDialog } from "./dialogs/games.js";
+import { foldDialog, helpDialog } from "./dialogs/help.js";
+import { setupDialog } from "./dialogs/setup.js";
+import { button, Dialog, el } from "./dom.js";
+import { gameView } from "./game/screen.js";
+import { summaryDialog } from "./game/summary.js";
+import { askForGame, openGame } from "./navigation.js";
+import { adviceDialog, positionView } from "./position/screen.js";
+import { reviewView } from "./review/screen.js";
+import { closeDialog, showDialog, state } from "./state.js";
+
+/** Each gives the `main` element, the `setting` in words, and a `status` that the styles use. */
+const SCREENS = { game: gameView, review: reviewView, position: positionView, failed: failedView };
+/** Each gives the dialog's `content` and the `actions` of its footer. */
+const DIALOGS = {
+  setup: setupDialog,
+  games: gamesDialog,
+  help: helpDialog,
+  fold: foldDialog,
+  summary: summaryDialog,
+  advice: adviceDialog,
+};
+
+export function page() {
+  const { screen, dialog, error } = state;
+  const { main, setting, status, step } = screen ? SCREENS[screen.kind](screen) : {};
+  return el(
+    "div",
+    { id: "frame", "data-status": status, "data-step": step },
+    header(setting),
+    main,
+    dialog && modal(dialog),
+    !dialog && error && el("p", { key: error, id: "toast", role: "alert" }, error),
+  );
+}
+
+function header(setting) {
+  const { screen, lastGame, setup, busy } = state;
+  const away = lastGame && ["review", "position"].includes(screen?.kind);
+  const quiet = { style: "quiet", disabled: !setup || busy };
+  return el(
+    "header",
+    {},
+    el("h1", {}, "Red", el("img", { src: "icon.svg", alt: "7" })),
+    el("p", { id: "setting" }, setting),
+    away && button("back", "Back to game", () => openGame(lastGame), quiet),
+    button("show-help", "Help", () => showDialog({ kind: "help" }), quiet),
+    button("show-setup", "New game", askForGame, quiet),
+  );
+}
+
+function modal(dialog) {
+  const { content, actions } = DIALOGS[dialog.kind](dialog);
+  return el(
+    Dialog,
+    {
+      key: dialog.kind,
+      id: dialog.kind,
+      dismiss: state.screen ? closeDialog : dialog.kind !== "setup" && askForGame,
+    },
+    content,
+    el(
+      "footer",
+      {},
+      state.error && el("p", { class: "error", role: "alert" }, state.error),
+      actions,
+    ),
+  );
+}
+
+function failedView({ message, retry }) {
+  const again = button("retry", "Try again", retry, { style: "primary", disabled: state.busy });
+  const main = el(
+    "main",
+    { key: "failed", id: "failed" },
+    el("p", { role: "alert" }, message),
+    again,
+  );
+  return { main, status: "failed" };
+}

@@ -1,0 +1,56 @@
+// All that the page knows. What it shows, and what it does by itself, follow from this alone.
+
+export const state = {
+  /** From the server: the `agents` on offer, the `proposal` for a first game, and `max_bytes`. */
+  setup: null,
+  /**
+   * Null at first, and then one of these by its `kind`:
+   * - "game": see game/live.js
+   * - "review": the `review`, and the `seat` and `step` that are shown
+   * - "position": the editor of `position`, with the `zone` that takes cards
+   * - "failed": a `message`, and a `retry`
+   */
+  screen: null,
+  /** Null, or one with the `kind` "setup", "games", "help", "fold", "summary" or "advice". */
+  dialog: null,
+  /** Whether a request is out that will change the screen or the dialog. */
+  busy: false,
+  /** Why the last one failed. */
+  error: "",
+  /** The last setting that was dealt. */
+  wish: null,
+  /** The id of the last game, for the way back to it. */
+  lastGame: null,
+  /** The cards of a real table: see position/cards.js. */
+  position: null,
+  /** The milliseconds before each of an agent's moves. */
+  pace: 1200,
+};
+
+let listener = () => {};
+
+export const onChange = (redraw) => (listener = redraw);
+
+/**
+ * The only way to change the state, or a part of it. An answer that comes late changes a screen
+ * that has been left, and so does no harm. The first of the `focus` selectors that is found
+ * gets the focus.
+ */
+export function change(part, changes = {}, focus = []) {
+  Object.assign(part, changes);
+  listener(focus);
+}
+
+export const showDialog = (dialog) => change(state, { dialog, error: "" });
+export const closeDialog = () => showDialog(null);
+
+/** Runs one request of the page at a time, and shows why it fails. */
+export async function attempt(request) {
+  if (state.busy) return;
+  change(state, { busy: true, error: "" });
+  const error = await request().then(
+    () => "",
+    (failure) => failure.message,
+  );
+  change(state, { busy: false, error });
+}

@@ -1,0 +1,23 @@
+// The bar under the hand: what is going on, and the buttons for what can be done.
+
+import { classes, el } from "../dom.js";
+import { glyph } from "../glyphs.js";
+
+const ICONS = { wins: "tick", helps: "plus", loses: "cross" };
+
+export const prospectIcon = (prospect) =>
+  el("span", { class: `prospect ${prospect}` }, glyph(ICONS[prospect]));
+
+export function prompt({ title, detail, prospect, actions, urgent }) {
+  return el(
+    "div",
+    { id: "prompt", class: classes(urgent && "urgent") },
+    el(
+      "div",
+      { id: "message", "aria-live": "polite" },
+      prospect && prospectIcon(prospect),
+      el("div", {}, el("p", { class: "title" }, title), el("div", { class: "detail" }, detail)),
+    ),
+    el("div", { id: "actions" }, actions),
+  );
+}

@@ -1,0 +1,89 @@
+"""The page's games on disk, a file for each, so that they outlast the server."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import platformdirs
+from pydantic import BaseModel, Field, ValidationError
+
+from red7_agents.play.table import Table
+from red7_env import Red7Error
+from red7_env.engine import SEED_MASK
+from red7_env.errors import within
+from red7_env.files import read_at_most, trying_to, write_atomically
+from red7_env.notation.json_text import read_json
+from red7_env.notation.record_format import MAX_BYTES
+from red7_env.record import Record
+
+_FILE_NAME = re.compile(r"[0-9a-f]{32}\.json")
+
+
+class _Document(BaseModel):
+    format: Literal["red7-table"] = "red7-table"
+    version: Literal[1]
+    agents: list[str | None]
+    seed: int = Field(ge=0, le=SEED_MASK)
+    resting: bool
+    record: dict[str, Any]
+
+
+class StoredGame(NamedTuple):
+    record: Record
+    agents: list[str | None]
+    seed: int
+    resting: bool
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path("red7") / "games"
+
+
+class Store:
+    """It never deletes a file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __contains__(self, game_id: str) -> bool:
+        with suppress(OSError):
+            return bool(_FILE_NAME.fullmatch(f"{game_id}.json")) and self._path(game_id).exists()
+        return False
+
+    def times(self) -> dict[str, float]:
+        """When each game last changed, by its id."""
+        times = {}
+        for path in self._folder.glob("*.json"):
+            with suppress(OSError):
+                if _FILE_NAME.fullmatch(path.name):
+                    times[path.stem] = path.stat().st_mtime
+        return times
+
+    def save(self, game_id: str, table: Table) -> None:
+        document = _Document(
+            version=1,
+            agents=table.labels,
+            seed=table.seed,
+            resting=table.status == "round over",
+            record=json.loads(table.record().to_json()),
+        )
+        with trying_to("make", self._folder):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        write_atomically(self._path(game_id), json.dumps(document.model_dump()).encode())
+
+    def load(self, game_id: str) -> StoredGame:
+        path = self._path(game_id)
+        text = read_at_most(path, MAX_BYTES + 1)
+        with within(str(path)):
+            try:
+                document = _Document.model_validate(read_json(text, "kept game", MAX_BYTES))
+            except ValidationError as error:
+                first = error.errors()[0]
+                raise Red7Error(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+            record = Record.from_json(json.dumps(document.record))
+        return StoredGame(record, document.agents, document.seed, document.resting)
+
+    def _path(self, game_id: str) -> Path:
+        return self._folder / f"{game_id}.json"

@@ -1,0 +1,150 @@
+"""A press goes to the control that it was aimed at, and a key to the card that looks chosen."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+
+def click_again(visitor, spot, after):
+    """The second click of a double click, as the mouse reports it."""
+    visitor.pause(after)
+    visitor.page.mouse.move(*spot)
+    visitor.page.mouse.down(click_count=2)
+    visitor.page.mouse.up(click_count=2)
+
+
+@pytest.mark.parametrize("gap", [120, 480])
+@pytest.mark.parametrize(
+    ("variant", "onward"), [("basic", "Play again"), ("advanced", "Next round")]
+)
+def test_a_double_click_on_the_last_fold_leaves_the_result(visitor, seat_at, variant, onward, gap):
+    seat_at(variant, "V1 | G1", "V2 | R7 O7 Y2 Y1 G3")
+    visitor.press("Fold")
+    new_button = visitor.button(onward, "#summary")
+    step = new_button.wait_for() or visitor.step
+    click_again(visitor, visitor.spot(new_button), gap)
+    expect(new_button).to_be_enabled()
+    assert visitor.step == step
+    visitor.press(onward, "#summary")
+    new_button.wait_for(state="detached")
+
+
+def test_enter_twice_on_the_last_fold_leaves_the_result(visitor, seat_at):
+    seat_at("basic", "V1 | G1", "V2 | R7 O7 Y2 Y1 G3")
+    visitor.keys("Enter")
+    again = visitor.button("Play again", "#summary")
+    expect(again).to_be_focused()
+    visitor.pause(150)
+    visitor.page.keyboard.press("Enter")
+    expect(again).to_be_enabled()
+    visitor.sees("You had no winning move", "#summary")
+
+
+def test_a_double_click_does_not_confirm_but_a_quick_second_click_does(visitor, seat_at):
+    seat_at("basic", "R1 G1 | B4", "V6 | R7")
+    visitor.page.set_viewport_size({"width": 375, "height": 740})
+    visitor.click(visitor.card("G1"))
+    spot = visitor.spot(visitor.button("Change rule"))
+    visitor.press("Change rule")
+    click_again(visitor, spot, after=150)
+    expect(visitor.button("Confirm")).to_be_enabled()
+    assert visitor.pressing(lambda: click_again(visitor, spot, after=250)) == "game over"
+
+
+@pytest.mark.parametrize("name", ["Pause", "Skip ahead"])
+def test_a_press_that_spans_an_agents_move_acts(visitor, name):
+    visitor.watch(500, "full", 4)
+    button, mouse = visitor.button(name), visitor.page.mouse
+    visitor.pause()
+    mouse.move(*visitor.spot(button))
+    mouse.down()
+    visitor.page.wait_for_selector(f"#frame:not([data-step='{visitor.step}'])")
+    mouse.up()
+    visitor.page.wait_for_selector("#pause:text('Resume'), #skip[aria-disabled], #summary")
+
+
+def test_resume_takes_one_click_and_skipping_can_be_ended(visitor):
+    visitor.watch(2200, "full", 4)
+    visitor.page.route("**/advance", lambda route: None)  # so that the round cannot end
+    skip = visitor.button("Skip ahead")
+    visitor.press("Pause")
+    spot = visitor.spot(visitor.button("Resume"))
+    visitor.press("Resume")
+    click_again(visitor, spot, after=150)
+    expect(visitor.button("Pause")).to_be_visible()
+    expect(skip).to_be_enabled()
+
+    visitor.click(skip)
+    expect(skip).to_be_disabled()
+    visitor.press("Normal", "#log-panel")
+    visitor.click(skip)
+    visitor.press("Pause")
+    visitor.press("Resume")
+    expect(skip).to_be_enabled()
+
+
+def test_a_double_click_on_play_again_deals_one_game(visitor, server):
+    visitor.deal()
+    visitor.finish()
+    again = visitor.button("Play again", "#summary")
+    again.wait_for()
+    visitor.pause()
+    visitor.pressing(again.dblclick)
+    assert len(list(server.folder.iterdir())) == 2
+
+
+def test_a_move_that_is_on_its_way_cannot_be_taken_back(visitor, seat_at):
+    seat_at("basic", "R7 G1 | B4", "V6 | Y6")
+    held = []
+    visitor.page.route("**/move", lambda route: held.append(route))
+    visitor.click(visitor.card("R7"))
+    visitor.press("To palette")
+    visitor.press("Confirm")
+    for control in (visitor.button("Take back"), visitor.card("R7")):
+        expect(control).to_be_disabled()
+        visitor.pause()
+        visitor.page.mouse.click(*visitor.spot(control))
+    visitor.keys("Escape", "Backspace")
+    assert visitor.cards("#own-seat") == ["V6", "R7"]
+    visitor.pressing(held[0].continue_)
+    visitor.sees("You played R7", "#log")
+
+
+def test_p_on_a_second_card_plays_that_card(visitor, seat_at):
+    seat_at("basic", "R7 O7 G1 | B4", "V2 | Y6")
+    visitor.keys("ArrowRight", "p", "ArrowRight")
+    expect(visitor.card("O7")).to_be_focused()
+    visitor.keys("p", "Enter")
+    visitor.sees("You played O7", "#log")
+    assert visitor.cards("#hand") == ["R7", "G1"]
+
+
+def test_the_held_card_is_the_chosen_one_until_another_gets_the_ring(visitor, seat_at):
+    seat_at("basic", "R7 O7 Y6 G5 V1 | B4", "V2 | Y1")
+    visitor.keys(*["ArrowRight"] * 4, "Space")
+    visitor.sees("Where does G5 go?")
+    visitor.keys("ArrowRight", "c")
+    assert visitor.cards("#canvas") == ["G5"]
+
+    visitor.keys("Escape", "Space")
+    while not visitor.card("V1").evaluate("card => card === document.activeElement"):
+        visitor.keys("Shift+Tab")
+    expect(visitor.page.locator(".held")).to_have_count(0)
+    visitor.keys("c")
+    assert visitor.cards("#canvas") == ["V1"]
+
+
+def test_the_keys_work_after_the_pace_or_the_reviewed_player_is_changed(visitor):
+    visitor.deal()
+    visitor.press("No pauses", "#log-panel")
+    visitor.keys("h")
+    expect(visitor.page.locator(".suggestion").first).to_be_focused()
+    visitor.finish()
+    visitor.press("Review", "#summary")
+    visitor.press("greedy", "#review")
+    visitor.keys("ArrowRight")
+    assert visitor.step == 1
+    visitor.page.focus("#review-step")
+    visitor.keys("ArrowRight")
+    assert visitor.step == 2

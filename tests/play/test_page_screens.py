@@ -1,0 +1,106 @@
+"""What a move needs is in view together, on any screen."""
+
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+SIZES = [
+    *[(320, 568), (360, 640), (375, 553), (390, 664), (568, 320), (667, 375), (844, 390)],
+    *[(768, 1024), (1024, 768), (1280, 800), (1366, 650)],
+]
+HANDS = "R7 O5 Y3 G1 B2 I4 V6 | R1 O1 | Y1 B1 I1 | V1"
+PALETTES = (
+    "R2 R3 R4 R5 O2 O3 O4 Y2 V4 | G2 G3 G4 G5 G6 Y4 Y5 Y6 | B3 B4 B5 B6 B7 O6 | I2 I3 I5 I6 V2"
+)
+
+# The parts whose corners are off the screen, cut off, or under something else.
+HIDDEN = """parts => parts.filter(part => {
+  const { left, right, top, bottom } = part.getBoundingClientRect();
+  return [[left + 6, top + 6], [right - 6, bottom - 6]].some(([x, y]) => {
+    const above = document.elementFromPoint(x, y);
+    const pastRoundCorner = above?.contains(part) && part.matches("button, .tag");
+    return !(part.contains(above) || pastRoundCorner);
+  });
+}).map(part => part.outerHTML.slice(0, 90))"""
+BOXES = "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
+CUT = "parts => parts.filter(p => p.scrollWidth > p.clientWidth).map(p => p.textContent)"
+
+
+def each_size(visitor):
+    for width, height in SIZES:
+        visitor.page.set_viewport_size({"width": width, "height": height})
+        yield width, height
+
+
+def overlapping(visitor, selector):
+    boxes = visitor.page.locator(selector).evaluate_all(BOXES)
+    assert boxes
+    return [
+        (a, b)
+        for a, b in combinations(boxes, 2)
+        if min(a["right"], b["right"]) - max(a["left"], b["left"]) > 0.5
+        and min(a["bottom"], b["bottom"]) - max(a["top"], b["top"]) > 0.5
+    ]
+
+
+def check_table(visitor):
+    needed = "#hand .card, #hand .tag, #own-seat .card, #prompt, #actions button"
+    for size in each_size(visitor):
+        visitor.page.evaluate("scrollTo(0, 0)")
+        assert visitor.page.locator(needed).evaluate_all(HIDDEN) == [], size
+        title, message = visitor.page.locator("#message .title, #message").evaluate_all(BOXES)[::-1]
+        assert title["top"] >= message["top"] - 1 and title["bottom"] <= message["bottom"] + 1, size
+        assert overlapping(visitor, "#hand .card, #hand .tag, #own-seat .card, #prompt") == [], size
+        assert overlapping(visitor, "#rivals .card[data-card]") == [], size
+        assert not visitor.overflows_sideways(), size
+
+
+def test_hand_tags_palette_and_prompt_are_in_view_at_each_step_of_a_move(visitor, seat_at):
+    seat_at("full", HANDS, PALETTES, scores=[12, 25, 3, 18], rule="orange", deck="G7 I7")
+    check_table(visitor)
+    for size in each_size(visitor):
+        expect(visitor.card("R7").locator(".power"), str(size)).to_be_visible()
+    visitor.press("Hint")
+    visitor.page.wait_for_selector(".suggestion")
+    check_table(visitor)
+    visitor.click(visitor.card("R7"))
+    check_table(visitor)
+    visitor.press("To palette")
+    check_table(visitor)
+    visitor.confirm()
+    check_table(visitor)
+    for size in each_size(visitor):
+        widths = [box["width"] for box in visitor.page.locator(".wanted").evaluate_all(BOXES)]
+        assert min(widths) >= 40, size
+
+
+def test_a_rival_keeps_the_letter_of_its_name(visitor):
+    visitor.arrive()
+    visitor.choose("full", 4)
+    for seat in "123":
+        visitor.page.select_option(f"#seat-{seat}", "pretrained")
+    for size in each_size(visitor):
+        assert visitor.page.locator("#setup :is(label, select, small)").evaluate_all(CUT) == [], (
+            size
+        )
+    visitor.press("Deal", "#setup")
+    visitor.await_status()
+    letters = visitor.page.locator("#rivals h2 .stem + span")
+    for size in each_size(visitor):
+        stems = visitor.page.locator("#rivals .stem").evaluate_all(BOXES)
+        assert [letter.strip() for letter in letters.all_inner_texts()] == ["A", "B", "C"]
+        assert min(stem["width"] for stem in stems) > 40, size
+        assert overlapping(visitor, "#rivals :is(h2 span, .score, .badge)") == [], size
+
+
+def test_a_position_can_be_entered_on_any_screen(visitor):
+    visitor.arrive()
+    visitor.press("Set up a position", "#setup")
+    for size in each_size(visitor):
+        parts = visitor.page.locator("#picker button, #zone-hand")
+        assert parts.evaluate_all(HIDDEN) == [], size
+        assert min(box["height"] for box in parts.evaluate_all(BOXES)) >= 24, size
+        assert not visitor.overflows_sideways(), size
