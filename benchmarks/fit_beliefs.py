@@ -82,7 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out")
     out = parser.parse_args().out
-    agent = red7_agents.load("pretrained", seed=0, temperature=TEMPERATURE).quickened()
+    agent = red7_agents.load("pretrained-v1", seed=0, temperature=TEMPERATURE).quickened()
     parts = [
         Batch(Rules.from_variant(*setting), size, seed)
         for seed, (setting, size) in enumerate(GAMES.items())

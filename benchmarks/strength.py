@@ -1,14 +1,12 @@
-"""Plays the matches of the strength table in docs/results.md, and prints its rows.
-
-    python benchmarks/strength.py [greedy] [pimc] [ismcts] [expert] [switches] [latency]
-
-With no argument it runs every group, which takes over an hour on one core. A row is the same as
-`red7 eval AGENT OPPONENT --players P --variant V --games N --seed 2026`.
-"""
+"""The measurements of strength that `results.py` takes. Each returns plain data."""
 
 import itertools
+import json
+import subprocess
 import sys
+import tempfile
 import time
+from dataclasses import asdict
 
 import numpy as np
 
@@ -17,49 +15,36 @@ from red7_agents.commands.common import MatchOptions
 from red7_env import Game, Rules
 
 SEED = 2026
-NAMED = ("basic", "advanced", "full")
-OTHERS = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
-ISMCTS_GAMES = (3600, 9000, 9000, 1000, 1002, 1000, 1000, 930, 880)
 
 
-def settings(variants):
-    return [Rules.from_variant(variant, players) for variant in variants for players in (2, 3, 4)]
-
-
-MATCHES = {
-    "greedy": [
-        ("pretrained", "greedy", rules, 2400 if rules.scoring else 12_000)
-        for rules in settings(NAMED)
-    ],
-    "pimc": [
-        ("pretrained", "pimc", Rules(), 6000),
-        ("pimc", "greedy", Rules(), 4000),
-        ("ismcts", "greedy", Rules(), 4000),
-    ],
-    "ismcts": [
-        ("pretrained", "ismcts", rules, games)
-        for rules, games in zip(settings(NAMED), ISMCTS_GAMES, strict=True)
-    ],
-    "expert": [("expert", "pimc", Rules(), 1200)],
-    "switches": [("pretrained", "greedy", rules, 1200) for rules in settings(OTHERS)],
-}
-
-
-def play(agent, opponent, rules, games):
-    options = MatchOptions(players=rules.players, variant=rules.variant, seed=SEED)
+def match(agent, opponent, variant, players, games):
+    """As `red7 eval AGENT OPPONENT --variant V --players P --games N --seed 2026`."""
+    options = MatchOptions(players=players, variant=variant, seed=SEED)
     sides = (options.load_side(name, name, index) for index, name in enumerate((agent, opponent)))
-    result = red7_agents.evaluate(*(side.agent for side in sides), rules, games, SEED)
-    print(
-        f"| `{agent}` | `{opponent}` | {rules.players} | {rules.variant} | {result.games:,} "
-        f"| {result} | {result.share / result.fair_share:.2f} |",
-        flush=True,
+    return asdict(
+        red7_agents.evaluate(*(side.agent for side in sides), options.rules(), games, SEED)
     )
 
 
-def latency(name, rules, moves):
-    """The time of single `act` calls in self-play, leaving out forced moves."""
-    agent, times, game = red7_agents.load(name, seed=0), [], Game(rules, seed=0)
-    seeds = itertools.count(1)
+def five_minutes(variant, players, games):
+    """A default run, and its matches: `games` maps each opponent to their number."""
+    with tempfile.TemporaryDirectory() as out:
+        points = []
+        red7_agents.train(out=out, variant=variant, players=players, callback=points.append)
+        matches = {name: match(out, name, variant, players, n) for name, n in games.items()}
+    return {"steps": points[-1]["steps"], **matches}
+
+
+def exploit(agent, flags):
+    command = [sys.executable, "-m", "red7_agents", "exploit", agent, "--seed", str(SEED), "--json"]
+    report = json.loads(subprocess.check_output([*command, *flags.split()]))
+    return report["search"] or report["after"]
+
+
+def latency(name, variant, players, moves):
+    """The mean and the longest `act` in self-play, in milliseconds, leaving out forced moves."""
+    agent, rules = red7_agents.load(name, seed=0), Rules.from_variant(variant, players)
+    times, seeds, game = [], itertools.count(1), Game(rules, seed=0)
     agent.act(game.view(game.to_move))
     while len(times) < moves:
         if game.over:
@@ -70,29 +55,4 @@ def latency(name, rules, moves):
         if len(view.legal_actions()) > 1:
             times.append(1000 * (time.perf_counter() - start))
         game.step(action)
-    print(
-        f"| `{name}` | {rules.players} | {rules.variant} | {moves:,} "
-        f"| {np.mean(times):.2f} ms | {max(times):.2f} ms |",
-        flush=True,
-    )
-
-
-def main():
-    for group in sys.argv[1:] or [*MATCHES, "latency"]:
-        if group != "latency":
-            for match in MATCHES[group]:
-                play(*match)
-            continue
-        latency("pimc", Rules(), 200)
-        for name, moves in (("pretrained", 2000), ("ismcts", 200), ("expert", 60)):
-            for rules in (
-                Rules(),
-                Rules(4),
-                Rules.from_variant("full"),
-                Rules.from_variant("full", 4),
-            ):
-                latency(name, rules, moves)
-
-
-if __name__ == "__main__":
-    main()
+    return [np.mean(times), max(times)]

@@ -5,6 +5,7 @@ stands alone, and is skipped here; .ci/libraries runs it.
 """
 
 import re
+import runpy
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -47,6 +48,16 @@ def test_the_python_blocks_run(page, blocks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for block in blocks:
         exec(compile(block, page, "exec"), vars(script))
+
+
+def test_the_published_figures_are_those_that_were_measured():
+    script = runpy.run_path(str(ROOT / "benchmarks" / "results.py"))
+    results = script["stored"]()
+    assert results and results.keys() <= script["measurements"]().keys()
+    for page in script["PAGES"]:
+        text = page.read_text(encoding="utf-8")
+        assert script["with_tables"](text, results) == text, "run python benchmarks/results.py"
+        assert script["with_tables"](text.replace("% to ", "% or "), results).count("% to ")
 
 
 def test_every_python_block_is_found():

@@ -44,7 +44,7 @@ def test_the_features_are_the_same():
 
 @pytest.mark.parametrize("name", ["run", "pretrained"])
 def test_weights_judge_moves_the_same(name):
-    agent = load(RELEASE / name if name == "run" else name)
+    agent = load(RELEASE / name if name == "run" else "pretrained-v1")
     for view, case in stored_views():
         expected = {int(action): chance for action, chance in case["chances"][name].items()}
         assert agent.win_chances(view) == pytest.approx(expected, abs=1e-5)

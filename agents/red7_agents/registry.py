@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Real
 from os.path import exists, expanduser  # unlike Path's methods, these survive any name
 from pathlib import Path
@@ -31,16 +32,16 @@ MAX_TEMPERATURE = 100
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
 
 
-def _pretrained(seed: int | None, temperature: float = 0.0) -> "NetworkAgent":
+def _pretrained(generation: str, seed: int | None, temperature: float = 0.0) -> "NetworkAgent":
     from red7_agents.players.network import PretrainedAgent
 
-    return PretrainedAgent([_model_at(file) for file in pretrained.FILES], temperature, seed)
+    return PretrainedAgent([*map(_model_at, pretrained.files(generation))], temperature, seed)
 
 
 def _expert(seed: int | None) -> Agent:
     from red7_agents.players.expert.agent import ExpertAgent
 
-    return ExpertAgent(_pretrained(seed).quickened(), seed)
+    return ExpertAgent(_pretrained("pretrained", seed).quickened(), seed)
 
 
 # Each is called with `seed=`. Those that search also take the number after a colon.
@@ -49,7 +50,7 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "greedy": GreedyAgent,
     "pimc": PimcAgent,
     "ismcts": IsmctsAgent,
-    "pretrained": _pretrained,
+    **{name: partial(_pretrained, name) for name in pretrained.GENERATIONS},
     "expert": _expert,
     "nash": NashAgent,
 }
@@ -75,8 +76,8 @@ def load(
         raise Red7Error(f"temperature must be 0 to {MAX_TEMPERATURE}, not {quote(temperature)}")
     kind, effort = _built_in(name)
     is_code = isinstance(name, str) and _IMPORT_PATH.fullmatch(name) and not exists(name)  # noqa: PTH110
-    if kind == "pretrained":
-        return _pretrained(seed, temperature)
+    if kind in pretrained.GENERATIONS:
+        return _pretrained(kind, seed, temperature)
     if temperature and (kind or is_code):
         raise Red7Error(f"{name} has no temperature: only pretrained, checkpoints and runs do")
     if kind:
@@ -96,10 +97,11 @@ def load_weights(name: str, settings: Sequence[Rules]) -> "Checkpoint":
     kind, _ = _built_in(name)
     if not kind:
         return _checkpoint_at(name)
-    if kind not in ("pretrained", "expert"):
+    if kind not in (*pretrained.GENERATIONS, "expert"):
         raise Red7Error(f"{kind} has no weights: name pretrained, a checkpoint or a run folder")
+    files = pretrained.files("pretrained" if kind == "expert" else kind)
     first, *others = {pretrained.file_number(rules) for rules in settings}
-    return _checkpoint_at(pretrained.GENERAL if others else pretrained.FILES[first])
+    return _checkpoint_at(files[pretrained.NETWORKS.index("general") if others else first])
 
 
 def _model_at(name: PathLike, offered: Sequence[Any] = ()) -> Any:

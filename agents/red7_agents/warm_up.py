@@ -55,6 +55,8 @@ def _playing(*names: str) -> Callable[[], None]:
             agent.policy_samples = 1
             agent.probabilities(game.view(game.to_move))
             agent.act(game.view(game.to_move))
+            if hasattr(agent, "win_chances"):
+                agent.win_chances(game.view(game.to_move))
 
     return play
 

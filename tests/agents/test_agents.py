@@ -79,7 +79,8 @@ def test_experts_search_mends_the_networks_blunders():
 def test_experts_deals_follow_what_the_moves_say(monkeypatch):
     def says_r7(network, view, deals, most_moves):
         assert view.history
-        return 20.0 * (deals["hands"][:, 1 - view.seat] >> 48 & 1)
+        hands = (deals.game(row).position()["hands"][1 - view.seat] for row in range(deals.size))
+        return np.array([20.0 * ("R7" in hand) for hand in hands])
 
     def playout(network, batch, actions):
         hands.extend(batch.game(row).position()["hands"] for row in range(0, batch.size, 5))
@@ -91,6 +92,38 @@ def test_experts_deals_follow_what_the_moves_say(monkeypatch):
     monkeypatch.setattr(expert, "play_out", playout)
     load("expert", seed=0).act(game.view(game.to_move))
     assert hands and all("R7" in hand[1 - game.to_move] for hand in hands)
+
+
+def test_a_deal_that_is_drawn_many_times_counts_once(monkeypatch):
+    def all_for_the_first(network, view, deals, most_moves):
+        return 50.0 * (np.arange(deals.size) == 0)
+
+    def second_wins(network, batch, actions):
+        return 1.0 * (np.arange(batch.size) == 1)
+
+    game, trials = Game(seed=4), []
+    monkeypatch.setattr(expert, "log_likelihoods", all_for_the_first)
+    monkeypatch.setattr(expert, "play_out", second_wins)
+    monkeypatch.setattr(
+        expert, "race", lambda _, try_out, __: trials.append(try_out(np.array([0, 1])))
+    )
+    load("expert", seed=0)._search(game.view(game.to_move), False)
+    assert (trials[0].shares.tolist(), trials[0].deals) == ([0, 1], 1)
+
+
+def test_experts_chances_follow_its_playouts_and_start_with_its_move():
+    network, errors = load("pretrained"), []
+    for view, wins in map(known_hands, range(12)):
+        chances = load("expert", seed=0).win_chances(view)
+        assert sorted(chances) == view.legal_actions() and chances[FOLD] == 0
+        assert all(0 <= chance <= 1 for chance in chances.values())
+        pick = next(iter(chances))
+        assert pick == load("expert", seed=0).act(view)
+        errors.append(
+            [abs(each[pick] - wins[pick]) for each in (chances, network.win_chances(view))]
+        )
+    searched, bare = np.mean(errors, 0)
+    assert searched < 0.7 * bare
 
 
 def test_greedy_prefers_palette_then_canvas_then_both():

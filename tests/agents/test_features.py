@@ -12,11 +12,10 @@ from red7_agents.models.equity import share_if_won
 from red7_agents.models.features.lifts import lifting_cards
 from red7_agents.models.features.replies import chances_of_no_reply
 from red7_agents.players.expert.belief import log_likelihoods
-from red7_agents.players.expert.kernel import determinize
 from red7_agents.players.playouts import play_out
 from red7_env import Batch, Game, Rules, action_to_text
 from red7_env.engine.standing import standings
-from red7_env.engine.state import STATE, rival_standings
+from red7_env.engine.state import rival_standings
 from tests.games import crowded_position, every_setting, main_settings, moments, position
 
 
@@ -131,9 +130,12 @@ def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
         for _ in range(8):
             if not game.over:
                 game.step(agent.act(game.view(game.to_move)))
-        view, deals = game.view(game.to_move), np.empty(50, STATE)
-        determinize(view._state, seed, deals)
-        deals[0] = game._states[0]
+        view = game.view(game.to_move)
+        moves = [action for _, action in view.history]
+        real = Batch(rules, 1, autoreset=False).restored(
+            [{"start": game.opening(), "moves": moves}]
+        )
+        deals = Batch.concatenate([real, real.copy([0] * 49).redeal(seed)])
         true, *guesses = log_likelihoods(network, view, deals, most_moves=8)
         ranks.append(np.mean(np.sign(true - np.array(guesses))))
     # Without evidence the true hand's mean rank is 0. More rivals and draws leave less of it.

@@ -5,7 +5,10 @@ import torch
 from red7_agents import PPO, VinePPO
 from red7_agents.algorithms.ppo import lambda_returns
 from red7_agents.algorithms.recipe import Recipe
+from red7_agents.models.equity import movers_stakes
 from red7_agents.models.inputs import MoveTable
+from red7_env import Game, Rules
+from tests.games import position
 
 LOG_2 = torch.tensor(2.0).log()
 
@@ -41,9 +44,11 @@ def test_results_are_measured_against_the_stake():
     assert vine([0.75, 0.25, 0.0], stake=0.5)[1] == [-0.25, 0.25, 0.0]
 
 
-@pytest.mark.parametrize("stake", [0.3, 0.1, 0.0])
-def test_a_small_stake_counts_as_three_tenths(stake):
-    assert vine([0.65, 0.35, 0.0], stake=stake)[1] == pytest.approx([-0.25, 0.25, 0.0])
+def test_a_small_stake_is_the_one_that_search_uses_too():
+    assert vine([0.525, 0.475, 0.0], stake=0.05)[1] == pytest.approx([-0.25, 0.25, 0.0])
+    decided = position("R1 | B4", "V6 | R7", scores=[0, 900])
+    view = Game.from_position(Rules(scoring=True, target=1000), decided).view(0)
+    assert movers_stakes(view.engine_views()) == pytest.approx([0.05])
 
 
 def test_a_policy_that_has_moved_far_enough_is_clipped():

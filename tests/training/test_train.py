@@ -4,6 +4,7 @@ import shutil
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -12,12 +13,15 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from red7_agents import load, runs
+from red7_agents.algorithms.recipe import Recipe
 from red7_agents.cli import main
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.models import pretrained
 from red7_agents.models.checkpoint import load_checkpoint
 from red7_agents.runner.folder import kept_steps
 from red7_agents.runner.options import Options
+from red7_agents.runner.workers import ThreadWorkers
+from red7_agents.runner.world import World, choose_device
 from red7_env import Rules
 from tests.training.small_runs import (
     assert_same_run,
@@ -204,17 +208,27 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("setting", "source"),
     [
-        ("--players 2", pretrained.DUEL),
-        ("--players 3 4", pretrained.CROWD),
-        ("--players 2 3", pretrained.GENERAL),
-        ("--variant draw", pretrained.GENERAL),
+        ("--players 2", "duel"),
+        ("--players 3 4", "crowd"),
+        ("--players 2 3", "general"),
+        ("--variant draw", "general"),
     ],
 )
-def test_init_starts_from_the_weights_for_the_setting(tmp_path, setting, source):
-    flags = f"--init pretrained {setting} --steps 1 --games 8 --eval-games 2"
+@pytest.mark.parametrize("name", ["pretrained", "pretrained-v1"])
+def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, source):
+    flags = f"--init {name} {setting} --steps 1 --games 8 --eval-games 2"
     assert main(["train", "--out", str(tmp_path), *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
-    assert same_tensors(first.weights, load_checkpoint(source).weights)
+    assert same_tensors(
+        first.weights, load_checkpoint(pretrained.folder(name) / f"{source}.safetensors").weights
+    )
+
+
+def test_matches_start_at_all_stages():
+    recipe = Recipe(players=(4,), variant=("full",), games=200)
+    (worker,) = ThreadWorkers(recipe, World(choose_device("cpu")), 1, 0).members
+    rounds = np.bincount(worker.batch.engine_views()["round"])
+    assert len(rounds) >= 4 and rounds.max() < 100
 
 
 def test_init_carries_a_run_to_another_setting(finished, tmp_path):

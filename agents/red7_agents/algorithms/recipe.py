@@ -52,7 +52,7 @@ class Recipe:
     """Gradient steps in each pass."""
     learning_rate: float = 0.01
     """Muon's rate for the hidden layers at the start. It falls as one over the root of time."""
-    entropy: float = 0.05
+    entropy: float = 0.025
     """The entropy bonus."""
     eval_games: int = 2000
     """Games against each baseline for a point of the learning curve; a quarter as many matches."""

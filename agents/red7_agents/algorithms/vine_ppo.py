@@ -24,9 +24,7 @@ from red7_agents.players.playouts import play_out
 from red7_env.engine import Ints
 
 CLIP = 0.3
-VALUE_WEIGHT = 0.5
-# An unusual round can decide a match that a usual one would not. This bounds its advantage.
-LEAST_STAKE = 0.3
+VALUE_WEIGHT = 1.0
 
 
 class VinePPO(Algorithm):
@@ -76,7 +74,7 @@ class VinePPO(Algorithm):
 
         # The moves were played out on one deal, so their mean is a baseline that holds its luck.
         baseline = (old_policy * returns).sum(1, keepdim=True)
-        advantages = (returns - baseline) / batch["stakes"].clamp(min=LEAST_STAKE)
+        advantages = (returns - baseline) / batch["stakes"]
         clipped = policy.clamp(old_policy * (1 - CLIP), old_policy * (1 + CLIP))
         policy_loss = -torch.minimum(policy * advantages, clipped * advantages).sum(1).mean()
         entropy = -(policy * log_policy).sum(1).mean()

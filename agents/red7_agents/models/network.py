@@ -16,7 +16,8 @@ POLICY_LOGIT, VALUE_LOGIT = range(2)
 OUTPUTS = 2
 
 # A difference of 1 in the policy's logit stands for this share of what the round puts at stake.
-LOGIT_SCALE = 0.05
+# It is the entropy bonus that `pretrained` was trained with.
+LOGIT_SCALE = 0.025
 DEFAULT_WIDTHS = (128, 64)
 
 _ROW_MULTIPLE = 64

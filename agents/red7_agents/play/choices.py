@@ -103,8 +103,6 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
             outcome += ". This is a gamble: unless that card can change the rule for you, you fold"
     else:
         outcome = f"you would be winning with {' '.join(groups[view.seat])}"
-        if leaders[rule] != view.seat:  # a 7's move may leave the winning to the discard
-            outcome = f"the rule would be {rule}, and you would have to change it again"
     if legal and draws:
         outcome += f", and draw {next(iter(view.known_deck), 'a card')}"
     move = action_to_text(action)

@@ -66,7 +66,7 @@ class NetworkAgent(ExplicitAgent):
 
 
 class PretrainedAgent(NetworkAgent):
-    """Gives each game to its own one of the networks in `pretrained.FILES`."""
+    """Gives each game to its own one of the networks in `pretrained.NETWORKS`."""
 
     def __init__(
         self, models: Sequence[nn.Module], temperature: float = 0.0, seed: int | None = None

@@ -5,13 +5,12 @@ from torch import nn
 
 from red7_agents.agent import Agent
 from red7_agents.models.decisions import Decisions
-from red7_agents.models.equity import movers_stakes
 from red7_agents.models.inference import score_choices
-from red7_agents.players.expert.race import race
+from red7_agents.players.expert.race import Trial, race
 from red7_agents.players.network import NetworkAgent, PretrainedAgent
 from red7_agents.players.playouts import opponents_actions, play_out
 from red7_env import Batch, View
-from red7_env.engine import SEED_MASK, Floats, Ints
+from red7_env.engine import SEED_MASK, Ints
 from red7_env.errors import checked_seed
 
 DEALS_PER_STAGE = 100
@@ -32,17 +31,16 @@ class Responder(Agent):
     def act(self, view: View) -> int:
         self._check_view(view)
         decision, game = Decisions.of_views([view]), Batch.from_view(view)
-        at_stake = float(movers_stakes(decision.views)[0])
 
-        def try_out(actions: Ints) -> tuple[Floats, int]:
+        def try_out(actions: Ints) -> Trial:
             guesses = game.copy(np.zeros(DEALS_PER_STAGE * GUESSES_PER_DEAL, np.int64))
             guesses.redeal(int(self._random.integers(SEED_MASK)))
             deals = plausible_rows(guesses, view, self._target)[:DEALS_PER_STAGE]
             vines, moves = guesses.copy(deals.repeat(len(actions))), np.tile(actions, len(deals))
             shares = play_out(self._network, vines, moves, opponent=self._target)
-            return shares.reshape(len(deals), -1).sum(0) / at_stake, len(deals)
+            return Trial(shares.reshape(len(deals), -1).mean(0), len(deals))
 
-        return race(score_choices(self._network, decision).settled(), try_out)
+        return race(score_choices(self._network, decision).settled(), try_out).action
 
 
 def plausible_rows(guesses: Batch, view: View, target: Agent) -> Ints:

@@ -16,7 +16,7 @@ from red7_agents.algorithms.base import Experience, Loss, Worker
 from red7_agents.algorithms.recipe import Recipe
 from red7_agents.models.threads import seeded
 from red7_agents.runner.world import World
-from red7_env import Batch, Red7Error
+from red7_env import Batch, Red7Error, Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
 
@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 
 # On Windows a wait without an end would hold Ctrl-C back.
 _POLL_SECONDS = 0.1
+_LONGEST_HEAD_START = 200  # moves, or a few matches of random play
 
 
 class NotFiniteError(Red7Error):
@@ -159,7 +160,7 @@ class ThreadWorkers:
         sizes = map(len, np.array_split(np.arange(self._recipe.games), len(settings)))
         parts = enumerate(zip(settings, sizes, strict=True))
         return Batch.concatenate(
-            [Batch(rules, size, derive(seed, n)) for n, (rules, size) in parts]
+            [_staggered(rules, size, derive(seed, n)) for n, (rules, size) in parts]
         )
 
     def _seed(self, number: int) -> int:
@@ -167,6 +168,22 @@ class ThreadWorkers:
 
     def _random(self, number: int) -> np.random.Generator:
         return np.random.default_rng(self._seed(number))
+
+
+def _staggered(rules: Rules, size: int, seed: int) -> Batch:
+    """New games. Matches begin at all stages, reached by random play.
+
+    Matches that began together would stay in step. A network would then see one round alone for
+    many updates, and get worse at the others.
+    """
+    batch, random = Batch(rules, size, seed), np.random.default_rng(seed)
+    head_starts = random.integers(_LONGEST_HEAD_START if rules.scoring else 1, size=size)
+    for step in range(head_starts.max()):
+        rows = np.flatnonzero(head_starts > step)
+        # The last legal action is mostly the fold.
+        places = random.integers(np.maximum(batch.legal_count[rows] - 1, 1))
+        batch.step(batch.legal[rows, places], rows)
+    return batch
 
 
 def _tensor(array: np.ndarray) -> Tensor:

@@ -8,14 +8,22 @@ from red7_env import Rules
 from red7_env.engine import Ints, States
 from red7_env.rules import blank_states
 
+# `pretrained-v1` never changes, so that published results stay comparable.
+GENERATIONS = {"pretrained": ".", "pretrained-v1": "v1"}
 # Basic has networks of its own, because search is hardest to beat there.
-GENERAL, DUEL, CROWD = FILES = [
-    Path(__file__).with_name(f"{name}.safetensors") for name in ("general", "duel", "crowd")
-]
+NETWORKS = ("general", "duel", "crowd")
+
+
+def folder(generation: str) -> Path:
+    return Path(__file__).parent / GENERATIONS[generation]
+
+
+def files(generation: str) -> list[Path]:
+    return [folder(generation) / f"{name}.safetensors" for name in NETWORKS]
 
 
 def file_numbers(states: States) -> Ints:
-    """For each game, the place in `FILES` of the network that plays it."""
+    """For each game, the place in `NETWORKS` of the network that plays it."""
     switched = states["draw"] | states["scoring"] | states["actions"]
     return np.where(switched, 0, np.where(states["players"] == 2, 1, 2))
 

@@ -5,19 +5,18 @@ from torch import nn
 
 from red7_agents.agent import Agent
 from red7_agents.models.decisions import Decisions
-from red7_agents.models.equity import movers_stakes
+from red7_agents.models.equity import UNSETTLED, share_after_fold
 from red7_agents.models.inference import score_choices
 from red7_agents.models.threads import single_threaded
 from red7_agents.players.expert.belief import log_likelihoods
-from red7_agents.players.expert.kernel import determinize
-from red7_agents.players.expert.race import race
+from red7_agents.players.expert.race import Trial, Verdict, race
 from red7_agents.players.network import NetworkAgent
 from red7_agents.players.playouts import play_out
 from red7_env import Batch, Rules, View
-from red7_env.engine import SEED_MASK, STATE, Floats, Ints, States
+from red7_env.engine import FOLD, SEED_MASK, Floats, Ints
 from red7_env.errors import checked_seed
 
-_DETERMINIZATIONS_PER_DEAL = 2
+_GUESSES_PER_DEAL = 2
 _MOVES_AS_EVIDENCE = 4
 
 
@@ -35,31 +34,53 @@ class ExpertAgent(Agent):
         self._player = player
         self._random = np.random.default_rng(checked_seed(seed))
 
-    @single_threaded()
     def act(self, view: View) -> int:
+        return self._search(view, rated=False).action
+
+    def win_chances(self, view: View) -> dict[int, float]:
+        """The mover's estimated share of the win after each legal action, its own pick first.
+
+        A move that was not played out trails the pick by as much as the network has it trail its
+        favourite. A fold that ends the game is worth its result.
+        """
+        pick, chance, gaps = self._search(view, rated=True)
+        estimates = self._player.win_chances(view)
+        favourite = next(iter(estimates.values()))
+        chances = {
+            action: max(chance - gaps.get(action, max(favourite - estimate, 0)), 0)
+            for action, estimate in estimates.items()
+        }
+        if FOLD in chances and (share := share_after_fold(view.engine_views()[-1])) != UNSETTLED:
+            chances[FOLD] = share
+        order = sorted(chances, key=lambda action: (action != pick, -chances[action]))
+        return {action: chances[action] for action in order}
+
+    @single_threaded()
+    def _search(self, view: View, rated: bool) -> Verdict:
         self._check_view(view)
-        network = self._player.model_for(view.rules)
-        decision = Decisions.of_views([view])
-        at_stake = float(movers_stakes(decision.views)[0])
+        network, game = self._player.model_for(view.rules), Batch.from_view(view)
 
-        def try_out(actions: Ints) -> tuple[Floats, int]:
-            deals, copies = self._likely_deals(network, view, _deals_per_stage(view.rules))
-            batch = Batch.from_engine_states(view.rules, deals.repeat(len(actions)))
-            shares = play_out(network, batch, np.tile(actions, len(deals)))
-            return copies @ shares.reshape(len(deals), -1) / at_stake, int(copies.sum())
+        def try_out(actions: Ints) -> Trial:
+            deals, weights = self._likely_deals(network, view, game)
+            vines = deals.copy(np.arange(deals.size).repeat(len(actions)))
+            shares = play_out(network, vines, np.tile(actions, deals.size))
+            # A deal that was drawn twice weighs double, but tells no more than once.
+            return Trial(weights @ shares.reshape(deals.size, -1), 1 / float(weights @ weights))
 
-        return race(score_choices(network, decision).settled(), try_out)
+        return race(score_choices(network, Decisions.of_views([view])).settled(), try_out, rated)
 
-    def _likely_deals(self, network: nn.Module, view: View, count: int) -> tuple[States, Ints]:
-        """A sample of `count` deals, as the different ones and how often each was drawn."""
-        deals = np.empty(count * _DETERMINIZATIONS_PER_DEAL, STATE)
-        determinize(view.engine_views()[-1], int(self._random.integers(SEED_MASK)), deals)
-        evidence = log_likelihoods(network, view, deals, _MOVES_AS_EVIDENCE)
+    def _likely_deals(self, network: nn.Module, view: View, game: Batch) -> tuple[Batch, Floats]:
+        """A stage's sample of deals: the different ones, and the share of it that each is."""
+        count = _deals_per_stage(view.rules)
+        guesses = game.copy(np.zeros(count * _GUESSES_PER_DEAL, np.int64))
+        guesses.redeal(int(self._random.integers(SEED_MASK)))
+        evidence = log_likelihoods(network, view, guesses, _MOVES_AS_EVIDENCE)
         cumulative = np.exp(evidence - evidence.max()).cumsum()
         # Evenly spaced picks repeat a guess no more often than its weight asks.
         picks = (np.arange(count) + self._random.random()) / count * cumulative[-1]
-        drawn, copies = np.unique(cumulative.searchsorted(picks), return_counts=True)
-        return deals.take(drawn, mode="clip"), copies
+        drawn = np.minimum(cumulative.searchsorted(picks), guesses.size - 1)
+        rows, copies = np.unique(drawn, return_counts=True)
+        return guesses.copy(rows), (copies / count).astype(np.float32)
 
 
 def _deals_per_stage(rules: Rules) -> int:

@@ -1,9 +1,11 @@
 """Choosing among a network's best moves by playouts, in stages that drop the clear losers."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from red7_agents.models.equity import movers_stakes
 from red7_agents.models.inference import Choices
 from red7_agents.models.network import LOGIT_SCALE
 from red7_env.engine import Floats, Ints
@@ -14,24 +16,46 @@ _STAGES = 4
 _PRIOR_DEALS = 50
 # A move is dropped once it trails by this many standard errors.
 _CONFIDENCE = 2.0
-# The spread, over deals, of the difference between two moves' results.
+# The spread, over deals, of the difference between two moves' results, as a share of the stake.
 _SPREAD = 0.5
 
 
-def race(choices: Choices, try_out: Callable[[Ints], tuple[Floats, int]]) -> int:
-    """The best action of one decision.
+class Trial(NamedTuple):
+    """Some actions, played out on the same deals."""
 
-    `try_out` plays each action out on the same new deals. It returns their sums of results, in
-    units of the round's stake, and the number of deals.
+    shares: Floats
+    """Each action's mean share of the win."""
+    deals: float
+    """As how many independent deals they count."""
+
+
+class Verdict(NamedTuple):
+    action: int
+    chance: float
+    """Its share of the win by the playouts, and by the network as far as those were few."""
+    gaps: dict[int, float]
+    """For each action that was played out, how far it trailed, as a share of the win."""
+
+
+def race(choices: Choices, try_out: Callable[[Ints], Trial], rated: bool = False) -> Verdict:
+    """The best action of one decision. `try_out` plays actions out on new deals.
+
+    Where the network leaves no doubt nothing is played out, unless the action is to be `rated`.
     """
-    top = np.argsort(-choices.logits, kind="stable")[:_CANDIDATES]
-    actions, weight = choices.actions[top], _PRIOR_DEALS
-    totals = choices.logits[top] * LOGIT_SCALE * _PRIOR_DEALS
-    for _ in range(_STAGES):
-        close = totals >= totals.max() - _CONFIDENCE * _SPREAD * np.sqrt(weight)
-        actions, totals = actions[close], totals[close]
-        if len(actions) == 1:
+    at_stake = float(movers_stakes(choices.decisions.views)[0])
+    moves = np.argsort(-choices.logits, kind="stable")[:_CANDIDATES]
+    merits = choices.logits[moves] * (LOGIT_SCALE * at_stake * _PRIOR_DEALS)
+    wins, deals = choices.values[moves] * _PRIOR_DEALS, float(_PRIOR_DEALS)
+    gaps: dict[int, float] = {}
+    for stage in range(_STAGES):
+        close = merits >= merits.max() - _CONFIDENCE * _SPREAD * at_stake * np.sqrt(deals)
+        moves, merits, wins = moves[close], merits[close], wins[close]
+        if len(moves) == 1 and (stage or not rated):
             break
-        results, deals = try_out(actions)
-        totals, weight = totals + results, weight + deals
-    return int(actions[totals.argmax()])
+        actions = choices.actions[moves]
+        trial = try_out(actions)
+        merits, wins = merits + trial.shares * trial.deals, wins + trial.shares * trial.deals
+        deals += trial.deals
+        gaps |= zip(actions.tolist(), ((merits.max() - merits) / deals).tolist(), strict=True)
+    best = merits.argmax()
+    return Verdict(int(choices.actions[moves[best]]), float(wins[best] / deals), gaps)

@@ -1,0 +1,246 @@
+"""Takes the measurements of docs/results.md, and writes its tables and the README's figures.
+
+python benchmarks/results.py              # write the pages from results.json
+python benchmarks/results.py --list       # the measurements' names
+python benchmarks/results.py 'match *'    # first take those with such names, again
+python benchmarks/results.py --missing '*'
+
+A page holds each table between two comments, and a test fails if it differs from results.json.
+Measurements that are timed need an idle machine.
+"""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+
+from filelock import FileLock
+
+from red7_agents import Result
+from red7_env.files import write_atomically
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE))
+import strength  # noqa: E402
+
+STORE = HERE / "results.json"
+PAGES = (HERE.parent / "README.md", HERE.parent / "docs" / "results.md")
+BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+UNMEASURED = "not measured"
+
+PLAYERS = (2, 3, 4)
+NAMED = [(variant, players) for variant in ("basic", "advanced", "full") for players in PLAYERS]
+SWITCHES = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
+TIMED = [("basic", 2), ("basic", 4), ("full", 2), ("full", 4)]
+
+# Agent, opponent, variant, players and games.
+SEARCHES = [
+    ("pretrained", "pimc", "basic", 2, 8000),
+    ("pretrained-v1", "pimc", "basic", 2, 8000),
+    ("pimc", "greedy", "basic", 2, 4000),
+    ("ismcts", "greedy", "basic", 2, 4000),
+    ("pretrained", "ismcts:10000", "basic", 3, 10_200),
+    ("pretrained", "ismcts:10000", "basic", 4, 10_000),
+    ("expert", "pimc", "basic", 2, 1500),
+    ("expert", "pretrained", "basic", 4, 1200),
+    ("expert", "pretrained", "advanced", 2, 200),
+]
+# For `pretrained` in every setting: games in basic, and in the others.
+TABLES = {"pretrained-v1": (60_000, 4800), "greedy": (12_000, 2400), "ismcts": (9000, 960)}
+FIVE_MINUTES = {("basic", 2): {"greedy": 20_000, "pimc": 8000}, ("full", 4): {"greedy": 2400}}
+EXPLOITS = [
+    ("greedy", "--method training --steps 600000 --threads 1"),
+    ("pretrained", "--method training --steps 600000 --threads 1"),
+    ("pretrained", "--method search --search-games 1400"),
+    ("pretrained-v1", "--method search --search-games 1400"),
+]
+MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
+# These print their own tables.
+SCRIPTS = ("calibration", "methods", "training", "vector", "speed")
+
+
+def key(*parts):
+    return " ".join(map(str, parts))
+
+
+def printed_by(script):
+    return subprocess.check_output([sys.executable, HERE / f"{script}.py"], text=True).strip()
+
+
+def measurements():
+    matches = [
+        *SEARCHES,
+        *(
+            ("pretrained", name, *s, n[s[0] != "basic"])
+            for name, n in TABLES.items()
+            for s in NAMED
+        ),
+        *(
+            ("pretrained", "pretrained-v1", v, players, 2400)
+            for v in SWITCHES
+            for players in PLAYERS
+        ),
+    ]
+    timed = [(name, *s) for name in MOVES_TIMED for s in TIMED if name != "pimc" or s == TIMED[0]]
+    return {
+        **{key("match", *row[:-1]): partial(strength.match, *row) for row in matches},
+        **{
+            key("train", *s): partial(strength.five_minutes, *s, n) for s, n in FIVE_MINUTES.items()
+        },
+        **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
+        **{key("latency", *t): partial(strength.latency, *t, MOVES_TIMED[t[0]]) for t in timed},
+        **{key("script", script): partial(printed_by, script) for script in SCRIPTS},
+    }
+
+
+def table(header, rows):
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def share_cells(figures):
+    """The win share with its interval, and the games."""
+    return [Result(**figures), f"{figures['games']:,}"] if figures else [UNMEASURED, ""]
+
+
+def times_fair(figures):
+    return f"{figures['share'] / figures['fair_share']:.2f}" if figures else ""
+
+
+def searches(results):
+    rows = []
+    for agent, opponent, variant, players, _ in SEARCHES:
+        figures = results.get(key("match", agent, opponent, variant, players))
+        names = f"`{agent}`", f"`{opponent}`", f"`{variant}`, {players}"
+        rows.append([*names, *share_cells(figures), times_fair(figures)])
+    return table(["Agent", "Against", "Setting", "Win share", "Games", "Times fair"], rows)
+
+
+def against(opponent, settings, results):
+    found = (results.get(key("match", "pretrained", opponent, *setting)) for setting in settings)
+    rows = [
+        [f"`{variant}`, {players}", *share_cells(figures), times_fair(figures)]
+        for (variant, players), figures in zip(settings, found, strict=True)
+    ]
+    return table(["Setting", f"Against `{opponent}`", "Games", "Times fair"], rows)
+
+
+def switches(results):
+    def cell(variant, players):
+        figures = results.get(key("match", "pretrained", "pretrained-v1", variant, players))
+        return share_cells(figures)[0]
+
+    rows = [[f"`{variant}`", *(cell(variant, n) for n in PLAYERS)] for variant in SWITCHES]
+    return table(["Switches", *(f"{n} players" for n in PLAYERS)], rows)
+
+
+def five_minutes(results):
+    rows = []
+    for (variant, players), games in FIVE_MINUTES.items():
+        run = results.get(key("train", variant, players), {})
+        steps = f"{run['steps'] / 1e6:.2f}M" if run else ""
+        for opponent in games:
+            cells = share_cells(run.get(opponent))
+            rows.append([f"`{variant}`, {players}", steps, f"`{opponent}`", *cells])
+    return table(["Setting", "Steps", "Against", "Win share", "Games"], rows)
+
+
+def exploits(results):
+    rows = [
+        [f"`{agent}`", f"`{flags}`", *share_cells(results.get(key("exploit", agent, flags)))]
+        for agent, flags in EXPLOITS
+    ]
+    return table(["Agent", "`red7 exploit`", "The response's share", "Games"], rows)
+
+
+def latencies(results):
+    def cell(name, setting):
+        times = results.get(key("latency", name, *setting), [])
+        return ", ".join(f"{time:.{2 if time < 10 else 0}f}" for time in times)
+
+    rows = [
+        [f"`{name}`", f"{n:,}", *(cell(name, s) for s in TIMED)] for name, n in MOVES_TIMED.items()
+    ]
+    return table(["Agent", "Moves a cell", *(f"`{v}`, {players}" for v, players in TIMED)], rows)
+
+
+def headline(results):
+    def duel(agent, opponent):
+        return results.get(key("match", agent, opponent, "basic", 2))
+
+    rows = {
+        "five minutes of `train.py` on two cores, against `greedy`": results.get(
+            key("train", "basic", 2), {}
+        ).get("greedy"),
+        "`pretrained` against `pimc`, a search over 32 exactly solved hands": duel(
+            "pretrained", "pimc"
+        ),
+        "`pretrained` against `pretrained-v1`": duel("pretrained", "pretrained-v1"),
+        "`expert`, which adds search, against `pimc`": duel("expert", "pimc"),
+        "a search that knows the policy of `pretrained`, against it": results.get(
+            key("exploit", *EXPLOITS[2])
+        ),
+    }
+    measured = [[name, *share_cells(figures)] for name, figures in rows.items() if figures]
+    return table(["Two-player basic", "Win share, with its 95% interval", "Games"], measured)
+
+
+BLOCKS = {
+    "headline": headline,
+    "searches": searches,
+    "forerunner": partial(against, "pretrained-v1", NAMED),
+    "greedy": partial(against, "greedy", NAMED),
+    "ismcts": partial(against, "ismcts", NAMED),
+    "switches": switches,
+    "five_minutes": five_minutes,
+    "exploits": exploits,
+    "latencies": latencies,
+    **{name: lambda results, name=name: results[key("script", name)] for name in SCRIPTS},
+}
+
+
+def stored():
+    return json.loads(STORE.read_text(encoding="utf-8")) if STORE.exists() else {}
+
+
+def with_tables(page, results):
+    return BLOCK.sub(lambda found: f"{found[1]}{BLOCKS[found[2]](results)}\n{found[3]}", page)
+
+
+def publish(news):
+    """Several of these scripts may measure at once."""
+    with FileLock(STORE.with_suffix(".lock")):
+        results = stored() | news
+        write_atomically(STORE, f"{json.dumps(results, indent=1, sort_keys=True)}\n".encode())
+        for page in PAGES:
+            write_atomically(page, with_tables(page.read_text(encoding="utf-8"), results).encode())
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("patterns", nargs="*", metavar="PATTERN")
+    parser.add_argument("--missing", action="store_true", help="only those not yet in results.json")
+    parser.add_argument("--list", action="store_true")
+    options, known = parser.parse_args(), measurements()
+    if options.list:
+        print("\n".join(known))
+        return
+    for pattern in options.patterns:
+        if not any(fnmatchcase(name, pattern) for name in known):
+            parser.error(f"no measurement is called {pattern!r}: see --list")
+    for name, measure in known.items():
+        wanted = any(fnmatchcase(name, pattern) for pattern in options.patterns)
+        if wanted and not (options.missing and name in stored()):
+            print(name, file=sys.stderr, flush=True)
+            publish({name: measure()})
+    publish({})
+
+
+if __name__ == "__main__":
+    main()
