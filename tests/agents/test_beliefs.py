@@ -43,7 +43,7 @@ def test_who_spends_two_cards_seldom_had_one_that_would_do():
 @main_settings
 def test_beliefs_favour_the_cards_that_are_held(rules):
     batch, agent, gains = Batch(rules, 300), load("pretrained-v1"), []
-    for _ in range(2 * rules.players + 1):
+    for _ in range(5 * rules.players - 5):
         batch.step(agent.act_batch(batch))
     for game in map(batch.game, range(batch.size)):
         view = game.view(game.to_move)
@@ -51,7 +51,8 @@ def test_beliefs_favour_the_cards_that_are_held(rules):
             believed = weights(view, seat)
             usual = np.mean([*believed.values()] or 1)
             gains += [math.log(believed[card] / usual) for card in hand if card in believed]
-    assert np.mean(gains) > 0.03
+    # Weights that know nothing gain nothing, or lose.
+    assert np.mean(gains) > 3 * np.std(gains) / math.sqrt(len(gains))
 
 
 @main_settings

@@ -11,6 +11,7 @@ from red7_agents.models.choices import top_choices
 from red7_agents.models.equity import share_if_won
 from red7_agents.models.features.lifts import lifting_cards
 from red7_agents.models.features.replies import chances_of_no_reply
+from red7_agents.players.expert import belief
 from red7_agents.players.expert.belief import log_likelihoods
 from red7_agents.players.playouts import play_out
 from red7_env import Batch, Game, Rules, action_to_text
@@ -122,8 +123,10 @@ def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
 
 
 @main_settings
-def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
-    agent, ranks = load("pretrained"), []
+def test_the_true_hands_explain_the_moves_better_than_guesses(rules, monkeypatch):
+    # Weights that never change, with the entropy bonus that they were trained with.
+    agent, ranks = load("pretrained-v1"), []
+    monkeypatch.setattr(belief, "LOGIT_SCALE", 0.05)
     network = agent.model_for(rules)
     for seed in range(200):
         game = Game(rules, seed)

@@ -1,6 +1,7 @@
 import contextlib
 import io
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -168,7 +169,7 @@ def test_review_prints_every_round_or_names_the_damage(red7):
     status, output = red7(["review", str(FIXTURES / "record_v1_full.json")])
     assert status == 0
     assert "Round 2" in output
-    assert "greedy won the match." in output
+    assert re.search(r"greedy [A-D] won the match\.", output)
     text = (FIXTURES / "record_v1_basic.json").read_text()
     Path("bad.json").write_text(text.replace("canvas B7", "canvas V7"))
     status, output = red7(["review", "bad.json"])
