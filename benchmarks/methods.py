@@ -18,24 +18,25 @@ DEALS = 2026
 METHODS = {
     "`--algorithm vine-ppo`": {},
     "`--algorithm vine-ppo --horizon 0`": {"horizon": 0},
+    "`--algorithm vine-ppo --model red7_agents:MoveNetwork`": {"model": "red7_agents:MoveNetwork"},
     "`--algorithm ppo`": {"algorithm": "ppo"},
 }
 
 
 def measure(flags, seed):
-    """The run's steps, and its shares against `greedy` and `pretrained`."""
+    """The run's steps, and its shares against `greedy` and `pretrained-v1`."""
     with tempfile.TemporaryDirectory() as folder:
         points = []
         options = {"minutes": MINUTES, "threads": 1, "seed": seed, "eval_games": 2, **flags}
         agent = red7_agents.train(out=Path(folder), callback=points.append, **options)
     results = (
-        red7_agents.evaluate(agent, n, Rules(), GAMES, DEALS) for n in ("greedy", "pretrained")
+        red7_agents.evaluate(agent, n, Rules(), GAMES, DEALS) for n in ("greedy", "pretrained-v1")
     )
     return points[-1]["steps"], *(result.share for result in results)
 
 
 def main():
-    print("| Method | Steps | Against `greedy` | Against `pretrained` |\n|---|--:|---|---|")
+    print("| Method | Steps | Against `greedy` | Against `pretrained-v1` |\n|---|--:|---|---|")
     with ProcessPoolExecutor(2) as pool:
         runs = {n: [pool.submit(measure, f, seed) for seed in SEEDS] for n, f in METHODS.items()}
         for name, futures in runs.items():

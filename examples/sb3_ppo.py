@@ -1,4 +1,4 @@
-"""MaskablePPO from sb3-contrib on the move features, against `pretrained`.
+"""MaskablePPO from sb3-contrib on the move features, against `pretrained-v1`.
 
 pip install -r examples/requirements/sb3.txt
 python examples/sb3_ppo.py
@@ -75,7 +75,7 @@ def main(
 
     def make_env() -> gymnasium.Env:
         settings = {"players": players, "variant": variant, "illegal": "raise"}
-        env = gymnasium.make("red7/Red7-v0", opponents="pretrained", **settings)
+        env = gymnasium.make("red7/Red7-v0", opponents="pretrained-v1", **settings)
         return MoveFeatures(env) if move_features else CardByCard(env) if card_by_card else env
 
     torch.set_num_threads(1)

@@ -1,4 +1,4 @@
-"""PPO from TorchRL on the native vector environment's move features, against `pretrained`.
+"""PPO from TorchRL on the native vector environment's move features, against `pretrained-v1`.
 
 pip install -r examples/requirements/torchrl.txt
 python examples/torchrl_ppo.py
@@ -49,7 +49,7 @@ def make_env(players: int, variant: str) -> GymWrapper:
         "players": players,
         "variant": variant,
         "illegal": "raise",
-        "opponents": "pretrained",
+        "opponents": "pretrained-v1",
     }
     # TorchRL resets the finished games itself.
     envs = gymnasium.make_vec("red7/Red7-v0", ENVS, autoreset_mode="Disabled", **settings)

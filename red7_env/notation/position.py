@@ -98,11 +98,17 @@ def check_in_deck(cards: int, rules: Rules) -> None:
         )
 
 
+class NoMoveError(Red7Error):
+    """A position in the middle of a turn that cannot be finished."""
+
+
 def _check_next_moves(states: States, rules: Rules) -> None:
     legal = np.empty(MAX_LEGAL, np.int64)
     legal_count, mover, phase = survey_solo(states, legal)
     if phase != GAME_OVER and not legal_count:
-        raise Red7Error(f"position: the mover has no legal action in phase {PHASE_NAMES[phase]!r}")
+        raise NoMoveError(
+            f"position: the mover has no legal action in phase {PHASE_NAMES[phase]!r}"
+        )
     for action in legal[:legal_count].tolist() if phase == AFTER_SEVEN else ():
         after = states.copy()
         play_solo(after, action, legal.copy(), legal_count)

@@ -64,14 +64,17 @@ def folder(observation, mask):
         ("--hand-sizes 3 1", "your own is 3"),
         ("--hand-sizes 2 1 1", "3 entries for 2 players"),
         ("--palettes R2", "2 to 4 players"),
-        ("--palettes R2 ''", "a palette is empty"),
+        ("--palettes R2 ''", "the next player's palette is empty"),
         ("--scores 3 4", "needs a variant with points"),
         ("--scored B3", "--scored needs a variant with points"),
-        ("--variant full --phase 'after seven'", "needs the 7 that acts"),
+        ("--variant full --phase 'after seven' --palettes 'R2 G7' R7", "needs the 7 that acts"),
+        ("--variant full --phase 'after five'", "a 5 acts from your palette, but there is none"),
+        ("--variant full --phase finish --palettes V4 'R7 O7 B7'", "could not finish this turn"),
+        ("--out 1", "every rival is out"),
         ("--scores 3 40 --variant advanced", "already won"),
         ("--variant mini", "R7 is not in the deck of mini"),
         ("--variant 5x7x7 --rule violet", "cannot be violet"),
-        ("--out 1 --phase 'game over'", "the game is over"),
+        ("--phase 'game over'", "the game is over"),
         ("--agent nash", "nash plays small decks"),
     ],
 )
@@ -111,6 +114,25 @@ def test_each_kind_of_fact(variant, move, fact):
 
 def test_nothing_is_claimed_of_a_palette_that_a_seven_is_about_to_change():
     assert "lead" not in why("full", "palette G7", "G7 B2 | B1 B6", "R2 | R6 O6")
+
+
+def test_a_one_or_a_five_names_its_next_card_and_not_a_table_that_will_change():
+    table = "R1 R3 O5 | B1", "B6 | B7 G2", "Y1"
+    assert why("full", "palette O5", *table).endswith("that card could be R1 or R3.")
+    assert why("full", "palette R1", *table).endswith("that card could be B7.")
+
+
+@pytest.mark.parametrize(
+    ("flags", "doubt"),
+    [
+        ("", None),
+        ("--rule violet", "winning under violet before you move"),
+        ("--hand-sizes 2 7 --palettes R2 'R7 G4'", "have 9 cards, but only 8 are dealt"),
+    ],
+)
+def test_a_position_that_no_game_reaches_gets_a_warning(hint, caplog, flags, doubt):
+    said = hint(f"{EXAMPLE} {flags}") + caplog.text
+    assert doubt in said if doubt else "warning" not in said
 
 
 def test_a_rival_without_cards_has_no_reply():

@@ -25,7 +25,7 @@ def test_a_position_is_tapped_in_on_a_phone_advised_on_and_played(visitor):
     page.select_option("#position-players", "3")
     enter(visitor, hand="O1 B2 G7 G7 V3", palette_0="R2", palette_1="R7", canvas="V3")
     visitor.press("Advice", "#picker")
-    visitor.sees("A palette is empty", "#toast")
+    visitor.sees("The third player's palette is empty", "#toast")
     enter(visitor, palette_2="Y5")
     visitor.sees("Violet rule", "#rule-picker")
     visitor.click("#rule-red")
@@ -59,7 +59,7 @@ def test_each_suggestion_of_a_hint_says_why(visitor, seat_at):
     visitor.page.hover("#suggestion-2")
     expect(shown).not_to_have_text(first)
     last = shown.inner_text()
-    visitor.click("#suggestion-2")
+    visitor.keys("Enter")
     assert visitor.text("#message .detail") == last
 
 

@@ -135,6 +135,17 @@ def test_the_held_card_is_the_chosen_one_until_another_gets_the_ring(visitor, se
     assert visitor.cards("#canvas") == ["V1"]
 
 
+def test_enter_still_confirms_after_a_click_on_the_pace_or_the_help(visitor, seat_at):
+    seat_at("basic", "R7 O7 G1 | B4", "V2 | Y6")
+    visitor.keys("ArrowRight", "p")
+    visitor.press("No pauses", "#log-panel")
+    visitor.press("Help", "header")
+    visitor.keys("Escape")
+    expect(visitor.button("Confirm")).to_be_focused()
+    visitor.keys("Enter")
+    visitor.sees("You played R7", "#log")
+
+
 def test_the_keys_work_after_the_pace_or_the_reviewed_player_is_changed(visitor):
     visitor.deal()
     visitor.press("No pauses", "#log-panel")

@@ -104,3 +104,13 @@ def test_a_position_can_be_entered_on_any_screen(visitor):
         assert parts.evaluate_all(HIDDEN) == [], size
         assert min(box["height"] for box in parts.evaluate_all(BOXES)) >= 24, size
         assert not visitor.overflows_sideways(), size
+
+
+def test_a_new_screen_opens_at_its_top(visitor):
+    visitor.page.set_viewport_size({"width": 320, "height": 568})
+    visitor.deal()
+    visitor.finish()
+    visitor.press("Review", "#summary")
+    visitor.press("Play again", "#review")
+    visitor.sees("Your turn")
+    expect(visitor.page.locator("#rivals")).to_be_in_viewport(ratio=0.99)

@@ -1,6 +1,7 @@
 """`red7 hint`: advice on a position from a real table."""
 
 import json
+import logging
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from tyro.conf import arg
 from red7_agents.agent import Agent
 from red7_agents.commands.common import JSON_VERSION, Models
 from red7_agents.play.coach import Advice, Coach
-from red7_agents.play.positions import view_at_table
+from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
 from red7_agents.registry import load
@@ -59,6 +60,8 @@ class Options:
 def run(options: Options) -> None:
     compile_everything()
     view = _view(options)
+    for doubt in doubts_about(view):
+        logging.getLogger("red7").warning("warning: %s", doubt)
     agent = load(options.agent, seed=0, model=options.model)
     estimator = options.agent if hasattr(agent, "win_chances") else "pretrained"
     ranking = _ranking(agent, view)

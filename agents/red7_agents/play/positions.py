@@ -3,24 +3,56 @@
 from collections.abc import Mapping
 from typing import Any
 
-from red7_env import Game, Red7Error, Rules, View
+from red7_env import Game, Red7Error, Rules, View, leader
 from red7_env.errors import whole_number, within
-from red7_env.notation.cards import COLOUR_NAMES
+from red7_env.notation.cards import COLOUR_NAMES, plain
+from red7_env.notation.position import NoMoveError
 from red7_env.record import Record
+
+_ACTING = {"after one": "1", "after three": "3", "after five": "5", "after seven": "7"}
+_WHOSE = ("your", "the next player's", "the third player's", "the fourth player's")
 
 
 def view_at_table(rules: Rules, seen: Mapping[str, Any]) -> View:
-    """The view of a person who is to move. Besides impossible positions, this refuses those that
-    the engine can play but no real game reaches."""
-    view = View.from_position(rules, {**seen, "to_move": 0, "seat": 0})
+    """The view of a person who is to move, or an error in that person's words."""
+    seen, phase = {**seen, "to_move": 0, "seat": 0}, plain(seen.get("phase"))
+    out = seen.get("out")
+    if isinstance(out, list | tuple) and len(out) >= rules.players - 1 and 0 not in out:
+        raise Red7Error("position: every rival is out, so the round is over")
+    table = View.from_position(rules, {**seen, "phase": "turn", "seven": None})
     with within("position"):
-        if view.over:
+        for whose, palette in zip(_WHOSE, table.palettes, strict=False):
+            if not palette:
+                raise Red7Error(
+                    f"{whose} palette is empty, but each always holds at least one card"
+                )
+        if table.rule not in COLOUR_NAMES[-rules.colours :]:
+            raise Red7Error(f"the rule cannot be {table.rule}: {rules.variant} has no such card")
+        if phase == "game over":
             raise Red7Error("the game is over, so there is no move to choose")
-        if not all(view.palettes):
-            raise Red7Error("a palette is empty, but each always holds at least one card")
-        if view.rule not in COLOUR_NAMES[-rules.colours :]:
-            raise Red7Error(f"the rule cannot be {view.rule}: {rules.variant} has no such card")
-    return view
+        number = _ACTING.get(phase) if rules.actions else None
+        if number and all(card[1] != number for card in table.palettes[0]):
+            raise Red7Error(f"a {number} acts from your palette, but there is none in it")
+    try:
+        return View.from_position(rules, seen)
+    except NoMoveError:
+        raise Red7Error(
+            "position: you could not finish this turn winning, so it cannot have come this far"
+        ) from None
+
+
+def doubts_about(view: View) -> list[str]:
+    """What can be played but no real game reaches, and so is likely a slip in entering it."""
+    rules, doubts = view.rules, []
+    if view.phase == "turn" and not view.out and leader(view.palettes, view.rule) == view.seat:
+        doubts.append(f"You are winning under {view.rule} before you move. Is that the rule?")
+    for whose, palette, held in zip(_WHOSE, view.palettes, view.hand_sizes, strict=False):
+        if not rules.draw and not rules.actions and len(palette) + held > rules.hand_size + 1:
+            doubts.append(
+                f"{whose.capitalize()} hand and palette have {len(palette) + held} cards, "
+                f"but only {rules.hand_size + 1} are dealt."
+            )
+    return doubts
 
 
 def whole_game(record: Record, seed: int) -> Game:

@@ -15,6 +15,7 @@ from red7_env.refusal import table_after
 
 # The chance of a reply is then within about 3 points, and is said to the nearest 5.
 _GUESSES = 1000
+_MUST_GO_ON = ("after one", "after five", "after seven")
 
 
 def reasons_for(view: View, actions: Sequence[int]) -> list[str]:
@@ -47,8 +48,9 @@ def _of_a_play(view: View, action: int, guesses: Batch) -> list[str]:
         facts.append(_reply(after, result))
     elif parts.palette:
         facts.append(f"{parts.palette} would act next: {CARD_ACTIONS[parts.palette[1]]}")
-        if result.phase == "after seven":  # the palette is about to lose a card
-            return facts
+        if result.phase in _MUST_GO_ON:  # the table is about to change again
+            cards = [next(filter(None, action_parts(then))) for then in result.legal_actions()]
+            return [*facts, f"that card could be {joined([*dict.fromkeys(cards)], 'or')}"]
     if parts.canvas and result.deck_size < view.deck_size:
         facts.append(f"the discard would draw {next(iter(view.known_deck), 'a card')}")
 

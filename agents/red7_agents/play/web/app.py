@@ -14,6 +14,7 @@ from red7_agents.interrupts import Abandoned
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
 from red7_agents.play.host import Host
+from red7_agents.play.positions import doubts_about
 from red7_agents.play.review import RatedMove, Review, explained, review_of
 from red7_agents.play.table import OutOfTurnError, Scene
 from red7_agents.play.web.guard import Guard, refusal
@@ -91,9 +92,9 @@ def create_app(
             return Response(table.record().to_json(), media_type="application/json")
 
     @app.post("/api/advice")
-    def advice(position: Position) -> list[RatedMove]:
+    def advice(position: Position) -> dict[str, Any]:
         view = position.view()
-        return explained(view, coach.rank(view))
+        return {"moves": explained(view, coach.rank(view)), "doubts": doubts_about(view)}
 
     @app.post("/api/review")
     def review(file: Annotated[bytes, Depends(_raw_body)]) -> Review:

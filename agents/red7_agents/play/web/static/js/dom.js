@@ -30,10 +30,16 @@ export function button(id, label, onClick, { style, shortcut, disabled, meaning,
   return el("button", attributes, label, keyCap);
 }
 
+/** For a button beside the game: a click on it leaves the focus, and so Enter, with the move. */
+export const aside = { onMouseDown: (event) => event.preventDefault() };
+
 /** A choice of one among a few. Unlike a menu, it does not keep the game's keys for itself. */
 export function segments(id, label, options, chosen, choose) {
   const segment = ([value, text]) =>
-    button(`${id}-${value}`, text, () => choose(value), { "aria-pressed": value === chosen });
+    button(`${id}-${value}`, text, () => choose(value), {
+      "aria-pressed": value === chosen,
+      ...aside,
+    });
   return el("div", { class: "segments", role: "group", "aria-label": label }, options.map(segment));
 }
 

@@ -9,7 +9,10 @@ import { cardActions, ruleText } from "./words.js";
 
 const GAMES_AT_FIRST = 10;
 
-const show = (screen, more) => change(state, { screen, dialog: null, error: "", ...more });
+function show(screen, more) {
+  change(state, { screen, dialog: null, error: "", ...more });
+  scrollTo(0, 0);
+}
 
 /** Returns to where the tab was before a reload. */
 export async function start() {

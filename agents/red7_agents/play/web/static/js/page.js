@@ -3,7 +3,7 @@
 import { gamesDialog } from "./dialogs/games.js";
 import { foldDialog, helpDialog } from "./dialogs/help.js";
 import { setupDialog } from "./dialogs/setup.js";
-import { button, Dialog, el } from "./dom.js";
+import { aside, button, Dialog, el } from "./dom.js";
 import { gameView } from "./game/screen.js";
 import { summaryDialog } from "./game/summary.js";
 import { askForGame, openGame } from "./navigation.js";
@@ -39,7 +39,7 @@ export function page() {
 function header(setting) {
   const { screen, lastGame, setup, busy } = state;
   const away = lastGame && ["review", "position"].includes(screen?.kind);
-  const quiet = { style: "quiet", disabled: !setup || busy };
+  const quiet = { style: "quiet", disabled: !setup || busy, ...aside };
   return el(
     "header",
     {},
@@ -52,13 +52,14 @@ function header(setting) {
 }
 
 function modal(dialog) {
+  const dismiss = state.screen ? closeDialog : dialog.kind !== "setup" && askForGame;
   const { content, actions } = DIALOGS[dialog.kind](dialog);
   return el(
     Dialog,
     {
       key: dialog.kind,
       id: dialog.kind,
-      dismiss: state.screen ? closeDialog : dialog.kind !== "setup" && askForGame,
+      dismiss: !state.busy && dismiss,
     },
     content,
     el(

@@ -68,7 +68,8 @@ export function setupDialog(dialog) {
     seats(wish, edit),
   ];
   const actions = [
-    state.screen && button("cancel-setup", "Cancel", closeDialog, { style: "quiet" }),
+    state.screen &&
+      button("cancel-setup", "Cancel", closeDialog, { style: "quiet", disabled: state.busy }),
     button("deal", "Deal", () => deal(wish), {
       style: "primary",
       disabled: state.busy,

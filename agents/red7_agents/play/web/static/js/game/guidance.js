@@ -68,7 +68,7 @@ function keyTo(draft) {
   ];
 }
 
-/** The reason is that of the move last pointed at. A move that is taken up shows its own. */
+/** The reason is that of the move with the focus, which follows the mouse. */
 function suggesting(game, action) {
   const suggestion = ({ move, percent }, place) => {
     const label = [
@@ -81,7 +81,7 @@ function suggesting(game, action) {
       style: classes("suggestion", !place && "best"),
       "aria-current": aria(place === game.suggestion),
       onFocus: explain,
-      onMouseMove: explain,
+      onMouseMove: (event) => event.currentTarget.focus({ preventScroll: true }),
     });
   };
   return {

@@ -24,7 +24,8 @@ export function newPosition(opponent, variant = "basic", players = 2) {
     phase: "turn",
     /** Null stands for as many cards as the person holds. */
     handSizes: SEATS.map(() => null),
-    scores: SEATS.map(() => 0),
+    /** As typed. */
+    scores: SEATS.map(() => ""),
     out: SEATS.map(() => false),
   };
 }
@@ -55,8 +56,12 @@ export function cardsIn(position, zone) {
   return position.placed.filter(([card, at]) => at === zone && deck.includes(card)).map(([c]) => c);
 }
 
-export const handSize = (position, seat) =>
-  (seat ? position.handSizes[seat] : null) ?? cardsIn(position, "hand").length;
+export function handSize(position, seat) {
+  const own = cardsIn(position, "hand").length;
+  return seat
+    ? Math.min(position.handSizes[seat] ?? own, VARIANTS[position.variant].sizes[2])
+    : own;
+}
 
 /** The changes for a tap on a card: into the zone, or out again. The last discard sets the rule. */
 export function toggled(position, card, zone) {
@@ -86,7 +91,7 @@ export function asked(position) {
     ...(phase === "after seven" && { seven: palettes[0].findLast((card) => card[1] === "7") }),
     ...(scoring && {
       scored: cardsIn(position, "scored"),
-      scores: position.scores.slice(0, players),
+      scores: position.scores.slice(0, players).map(Number),
     }),
   };
   return { variant, players, seen };

@@ -37,8 +37,9 @@ function playOn() {
 
 const askForAdvice = () =>
   attempt(async () => {
-    const moves = await api.advice(cards.asked(state.position));
-    change(state, { dialog: { kind: "advice", moves } });
+    const { position } = state;
+    const advice = await api.advice(cards.asked(position));
+    if (state.position === position) change(state, { dialog: { kind: "advice", ...advice } });
   });
 
 export function positionView(screen) {
@@ -126,8 +127,8 @@ function seatFacts(position, seat) {
     type: "number",
     min: 0,
     placeholder: "0",
-    value: position.scores[seat] || "",
-    onInput: (event) => set("scores", Number(event.target.value)),
+    value: position.scores[seat],
+    onInput: (event) => set("scores", event.target.value),
   };
   const out = position.out[seat];
   return el(
@@ -170,7 +171,7 @@ function deck(position, zone) {
   return el("div", { id: "all-cards" }, rows);
 }
 
-export function adviceDialog({ moves }) {
+export function adviceDialog({ moves, doubts }) {
   const variant = cards.VARIANTS[state.position.variant];
   const row = ({ move, percent, why }) =>
     el(
@@ -190,6 +191,7 @@ export function adviceDialog({ moves }) {
         `Its pick first, with your chance to win ${gameName(variant)}.`,
         rough,
       ),
+      doubts.map((doubt) => el("p", { class: "error" }, doubt)),
       el("ol", {}, moves.map(row)),
     ],
     actions: [

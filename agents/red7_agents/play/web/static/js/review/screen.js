@@ -6,7 +6,7 @@ import { deal, saveRecord } from "../navigation.js";
 import { change, state } from "../state.js";
 import { tableView } from "../table/board.js";
 import { logLine, logPanel } from "../table/sidebar.js";
-import { gameName, settingOf, whoWins, whyItEnded } from "../words.js";
+import { gameName, isPerson, settingOf, whoWins, whyItEnded } from "../words.js";
 import { chart } from "./chart.js";
 
 const withChance = ({ move, percent }) => [withChips(move), ` (${percent}%)`];
@@ -46,7 +46,7 @@ function wishFor({ names, variant, rules }, seat) {
   return { variant, target: rules.target, watch: null, opponents };
 }
 
-function controls(screen, { moves, result }) {
+function controls(screen, { moves, result, picture }) {
   const { review, step, seat } = screen;
   const last = review.frames.length - 1;
   const stepper = (id, label, to, style) =>
@@ -54,7 +54,7 @@ function controls(screen, { moves, result }) {
   const playOn = () => deal(wishFor(review, seat), { record: review.record, moves, seat });
   return [
     button("play-on", "Play on from here", playOn, {
-      disabled: state.busy || result,
+      disabled: state.busy || result || picture.seats[seat].out,
       title: `You take the seat of ${review.names[seat]}`,
     }),
     stepper("previous", "← Back", step - 1),
@@ -67,7 +67,14 @@ function judgement({ names }, { seat, played, best: [best], forced, gave_up, cos
   if (forced) return { title, detail: "It was the only move." };
   if (played.move === best.move)
     return { title, prospect: "wins", detail: "The coach's choice too." };
-  const why = el("p", {}, "With ", withChips(best.move), ": ", withChips(best.why));
+  const why = el(
+    "p",
+    {},
+    isPerson(names[seat]) ? "With " : `The coach to ${names[seat]}, on `,
+    withChips(best.move),
+    ": ",
+    withChips(best.why),
+  );
   if (!costly && !gave_up) {
     const detail = ["About as good as the coach's ", withChance(best), ".", why];
     return { title, prospect: "wins", detail };
@@ -99,7 +106,7 @@ function chances(screen) {
   return el(
     "section",
     { key: "review", id: "review", class: "panel" },
-    el("h2", {}, "Chance to win"),
+    el("h2", {}, "Chance to win ", el("small", {}, "and seat to play on in")),
     segments("review-seat", "Player to review", seats, seat, (seat) => change(screen, { seat })),
     el(
       "div",
@@ -127,7 +134,10 @@ function costliest(screen) {
       el("span", {}, withChips(played.move)),
       el("b", {}, `−${cost}`),
     ];
-    return button(`costly-${rank}`, label, () => goTo(screen, step));
+    return button(`costly-${rank}`, label, () => {
+      goTo(screen, step);
+      scrollTo(0, 0);
+    });
   });
   return [el("p", { class: "label" }, "Costliest moves"), rows];
 }
