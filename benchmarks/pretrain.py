@@ -32,7 +32,7 @@ COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 120, "
 STAGES = {
     "duel": [{"seed": 1, "steps": 13_000_000, "learning_rate": 0.008}],
     "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
-    "general": [{"seed": 3, "steps": 2_000_000, "learning_rate": 0.003}],
+    "general": [],
 }
 
 

@@ -30,7 +30,7 @@ import strength  # noqa: E402
 STORE = HERE / "results.json"
 PAGES = (HERE.parent / "README.md", HERE.parent / "docs" / "results.md")
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-UNMEASURED = "not measured"
+UNMEASURED = None
 
 PLAYERS = (2, 3, 4)
 NAMED = [(variant, players) for variant in ("basic", "advanced", "full") for players in PLAYERS]
@@ -98,7 +98,8 @@ def measurements():
 
 
 def table(header, rows):
-    lines = (header, ["---"] * len(header), *rows)
+    """A row is left out until it has been measured."""
+    lines = (header, ["---"] * len(header), *(row for row in rows if UNMEASURED not in row))
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
@@ -185,7 +186,7 @@ def headline(results):
             key("exploit", *EXPLOITS[2])
         ),
     }
-    measured = [[name, *share_cells(figures)] for name, figures in rows.items() if figures]
+    measured = [[name, *share_cells(figures)] for name, figures in rows.items()]
     return table(["Two-player basic", "Win share, with its 95% interval", "Games"], measured)
 
 

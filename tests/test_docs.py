@@ -57,7 +57,7 @@ def test_the_published_figures_are_those_that_were_measured():
     for page in script["PAGES"]:
         text = page.read_text(encoding="utf-8")
         assert script["with_tables"](text, results) == text, "run python benchmarks/results.py"
-        assert script["with_tables"](text.replace("% to ", "% or "), results).count("% to ")
+        assert "% to " in script["with_tables"](text.replace("% to ", "% or "), results)
 
 
 def test_every_python_block_is_found():

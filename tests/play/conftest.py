@@ -79,9 +79,11 @@ def seat_at(host, visitor, monkeypatch):
 
     def deal(variant, hands, palettes, moves=(), **more):
         rules = Rules.from_variant(variant, hands.count("|") + 1)
-        game = Game.from_position(rules, position(hands, palettes, **more))
+        start = position(hands, palettes, **more)
         rivals = [Scripted(*moves, *[FOLD] * 3)] * (rules.players - 1)
-        monkeypatch.setattr(host, "open_table", lambda *_: table_at(game, *rivals))
+        monkeypatch.setattr(
+            host, "open_table", lambda *_: table_at(Game.from_position(rules, start), *rivals)
+        )
         return visitor.deal()
 
     return deal
