@@ -76,7 +76,14 @@ def test_ctrl_c_ends_the_server_while_an_agent_thinks():
 
 def test_ctrl_c_gives_up_a_long_update():
     flags = "--out run --games 100000 --threads 2 --variant full --horizon 0 --judged-moves 9"
-    status, output = stopped(f"train {flags}", cpu_seconds=12)
+    set_up = []
+
+    def two_seconds_into_the_update(process):
+        if not set_up and Path("run/checkpoints/latest.safetensors").exists():
+            set_up.append(cpu_time(process))
+        return set_up and cpu_time(process) > set_up[0] + 2
+
+    status, output = stopped(f"train {flags}", ready=two_seconds_into_the_update)
     assert (status, "Saved at 0 steps" in output) == (0, True)
 
 
