@@ -26,8 +26,8 @@ def test_a_double_click_on_the_last_fold_leaves_the_result(visitor, seat_at, var
     click_again(visitor, visitor.spot(new_button), gap)
     expect(new_button).to_be_enabled()
     assert visitor.step == step
-    visitor.press(onward, "#summary")
-    new_button.wait_for(state="detached")
+    visitor.confirm(onward, "#summary")
+    assert visitor.step != step
 
 
 def test_enter_twice_on_the_last_fold_leaves_the_result(visitor, seat_at):
