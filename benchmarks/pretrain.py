@@ -18,21 +18,29 @@ import red7_agents
 from red7_agents import MOVE_FEATURES, MoveNetwork, ReadingNetwork
 from red7_agents.models import pretrained
 from red7_agents.models.building import checkpoint_of
-from red7_agents.models.checkpoint import save_checkpoint
+from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
 from red7_agents.runs import newest_first
 
 WIDTHS = (256, 128, 64)
-SWITCHED = ("draw", "scoring", "actions", "advanced", "draw+actions", "scoring+actions", "full")
+# Those that people play most get three times the games.
+SWITCHED = (
+    "draw",
+    "scoring",
+    "actions",
+    "draw+actions",
+    "scoring+actions",
+    *("advanced", "full") * 3,
+)
 SETTINGS = {
     "duel": {"players": 2, "variant": "basic"},
     "crowd": {"players": (3, 4), "variant": "basic"},
     "general": {"players": (2, 3, 4), "variant": SWITCHED},
 }
-COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 120, "eval_games": 200}
+COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 300, "eval_games": 20}
 STAGES = {
-    "duel": [{"seed": 1, "steps": 13_000_000, "learning_rate": 0.008}],
+    "duel": [{"seed": 1, "steps": 2_666_496, "learning_rate": 0.008}],
     "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
-    "general": [],
+    "general": [{"seed": 3, "steps": 880_640, "learning_rate": 0.005}],
 }
 
 
@@ -64,6 +72,13 @@ def train(name: str, folder: Path) -> Path:
     return weights
 
 
+def install(name: str, weights: Path) -> None:
+    checkpoint = load_checkpoint(weights)
+    recipe = checkpoint.about["recipe"]
+    recipe["init"] = Path(recipe["init"]).name  # the folder means nothing on another machine
+    save_checkpoint(pretrained.folder("pretrained") / f"{name}.safetensors", checkpoint)
+
+
 def report(point: dict[str, float]) -> None:
     print(f"{point['steps']:,} steps, {point['seconds'] / 3600:.2f} hours", flush=True)
 
@@ -80,7 +95,7 @@ def main() -> None:
     for name in options.networks or STAGES:
         weights = train(name, options.folder)
         if options.install:
-            shutil.copy(weights, pretrained.folder("pretrained") / f"{name}.safetensors")
+            install(name, weights)
 
 
 if __name__ == "__main__":
