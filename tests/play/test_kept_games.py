@@ -33,16 +33,24 @@ def step(table):
 
 
 def test_a_match_that_is_restarted_at_every_step_goes_as_an_unbroken_one(tmp_path):
-    unbroken, first = (
-        Host(seed=5).open_table(MATCH, [None, "pretrained", "pretrained"]) for _ in "12"
-    )
+    def opened(seed):
+        return Host(seed=seed).open_table(MATCH, [None, "pretrained", "pretrained"])
+
+    def rounds(table):
+        while table.status != "game over":
+            step(table)
+        return len(table.scene().results)
+
+    # Which deals give two rounds depends on the weights.
+    seed = next(seed for seed in range(100) if rounds(opened(seed)) == 2)
+    unbroken, first = opened(seed), opened(seed)
     game_id = lobby_in(tmp_path).add(first)
     while unbroken.status != "game over":
         with lobby_in(tmp_path).visit(game_id, unbroken.step) as table:
             assert table.scene() == unbroken.scene()
             step(table)
         step(unbroken)
-    assert table.record() == unbroken.record() and len(table.scene().results) > 1
+    assert table.record() == unbroken.record() and len(table.scene().results) == 2
 
 
 def test_a_kept_game_of_version_1_opens_as_people_may_have_saved_it(tmp_path):
