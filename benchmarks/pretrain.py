@@ -38,9 +38,15 @@ SETTINGS = {
 }
 COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 300, "eval_games": 20}
 STAGES = {
-    "duel": [{"seed": 1, "steps": 2_666_496, "learning_rate": 0.008}],
+    "duel": [
+        {"seed": 1, "steps": 2_666_496, "learning_rate": 0.008},
+        {"seed": 4, "steps": 3_481_600, "learning_rate": 0.005},
+    ],
     "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
-    "general": [{"seed": 3, "steps": 880_640, "learning_rate": 0.005}],
+    "general": [
+        {"seed": 3, "steps": 880_640, "learning_rate": 0.005},
+        {"seed": 6, "steps": 1_474_560, "learning_rate": 0.005},
+    ],
 }
 
 
