@@ -45,7 +45,7 @@ STAGES = {
     "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
     "general": [
         {"seed": 3, "steps": 880_640, "learning_rate": 0.005},
-        {"seed": 6, "steps": 1_474_560, "learning_rate": 0.005},
+        {"seed": 6, "steps": 2_150_400, "learning_rate": 0.005},
     ],
 }
 
