@@ -40,7 +40,7 @@ COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 300, "
 STAGES = {
     "duel": [
         {"seed": 1, "steps": 2_666_496, "learning_rate": 0.008},
-        {"seed": 4, "steps": 3_481_600, "learning_rate": 0.005},
+        {"seed": 4, "steps": 5_492_736, "learning_rate": 0.005},
     ],
     "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
     "general": [
