@@ -84,5 +84,5 @@ class ExpertAgent(Agent):
 
 
 def _deals_per_stage(rules: Rules) -> int:
-    """Fewer where a round is longer, to stay well within a second a move."""
+    """Fewer where a round is longer, so that a move takes about as long in every setting."""
     return 200 // rules.players // (1 + rules.draw + rules.actions)
