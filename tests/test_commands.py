@@ -27,16 +27,26 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def stopped(command, number=signal.SIGINT, ready=None, cpu_seconds=7):
-    """The status and output of a command that gets a signal once it is hard at work."""
+def stopped(command, ready, number=signal.SIGINT):
+    """The status and output of a command that gets a signal once it is `ready`."""
     with running("-m", "red7_agents", *command.split()) as process:
-        while not (ready(process) if ready else cpu_time(process) > cpu_seconds):
+        while not ready(process):
             assert process.poll() is None, output_of(process)
             time.sleep(0.1)
         process.send_signal(number)
         output = process.communicate(timeout=NO_HANG)[0]
     assert "Traceback" not in output
     return process.returncode, output
+
+
+def well_past(short_command):
+    """Ready after twice the CPU time that this takes from start to end, on any machine."""
+    before = os.times().children_user
+    with running("-m", "red7_agents", *short_command.split()) as process:
+        output = output_of(process)
+    assert process.returncode == 0, output
+    seconds = os.times().children_user - before
+    return lambda process: cpu_time(process) > 2 * seconds
 
 
 def cpu_time(process):
@@ -48,7 +58,8 @@ def cpu_time(process):
     "command", ["eval pimc:1000000 greedy", "eval ismcts:1000000 greedy --variant full --players 4"]
 )
 def test_ctrl_c_ends_a_long_search(command):
-    assert stopped(command, cpu_seconds=3)[0] == 130
+    short_search = command.replace(":1000000", ":10") + " --games 4"
+    assert stopped(command, well_past(short_search))[0] == 130
 
 
 SLOW_AFTER_ITS_TRIAL = """
@@ -88,16 +99,16 @@ def test_ctrl_c_gives_up_a_long_update():
 
 
 def test_a_stopped_match_reports_its_finished_deals():
-    status, output = stopped(
-        "eval greedy random --games 10000000 --variant full", signal.SIGTERM, None, 3
-    )
+    command = "eval greedy random --variant full --games"
+    status, output = stopped(f"{command} 10000000", well_past(f"{command} 10000"), signal.SIGTERM)
     assert status == 128 + signal.SIGTERM
     assert "Stopped after" in output and "greedy is stronger" in output
 
 
 def test_a_stopped_tournament_saves_its_finished_matches():
     command = "tournament greedy random ismcts:30000 --games 2000 --out here"
-    assert stopped(command, signal.SIGHUP, cpu_seconds=5)[0] == 128 + signal.SIGHUP
+    past_one_match = well_past("tournament greedy random --games 2000 --out short")
+    assert stopped(command, past_one_match, signal.SIGHUP)[0] == 128 + signal.SIGHUP
     (match,) = json.loads(Path("here/unfinished.json").read_text())["matches"]
     assert (match["agent"], match["opponent"], match["games"]) == ("greedy", "random", 2000)
 
@@ -141,7 +152,7 @@ def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
 
 
 def test_a_stopped_search_reports_the_deals_that_it_has_finished():
-    command = "exploit greedy --variant tiny --method search --search-games 1000000 --threads 1"
-    status, output = stopped(command, cpu_seconds=12)
+    command = "exploit greedy --variant tiny --method search --threads 1 --search-games"
+    status, output = stopped(f"{command} 1000000", well_past(f"{command} 20"))
     assert status == 128 + signal.SIGINT
     assert "Stopped the search after" in output and "by search" in output
