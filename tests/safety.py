@@ -84,7 +84,7 @@ def play_through(rules, table, agents, rng):
 
 
 def main(examples):
-    expert._deals_per_stage = lambda _: 2
+    expert._playouts_per_stage = lambda _: 8
     names = ("random", "greedy", "pimc:2", "ismcts:150", "pretrained", "expert")
     agents, accepted = {name: load(name, seed=0) for name in names}, Counter()
 

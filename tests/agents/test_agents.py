@@ -9,7 +9,10 @@ import pytest
 
 from red7_agents import load
 from red7_agents.evaluation.arena import evaluate
+from red7_agents.models.inference import score_choices
+from red7_agents.models.network import LOGIT_SCALE
 from red7_agents.players.expert import agent as expert
+from red7_agents.players.expert.race import Trial, race
 from red7_agents.players.pimc.solver import WORKSPACE
 from red7_env import Batch, Game, Red7Error, Rules, action_to_text, text_to_action
 from tests.agents.test_solver import random_game, solved
@@ -49,7 +52,7 @@ def test_expert_finishes_a_round(rules):
 @pytest.mark.parametrize("name", [*ANY_SETTING, "pimc:4", "expert"])
 def test_hidden_cards_change_no_move(name, monkeypatch):
     """Deep in a round, in twins with the same moves and other hidden cards all along."""
-    monkeypatch.setattr(expert, "_deals_per_stage", lambda _: 3)  # so that each deal sways it
+    monkeypatch.setattr(expert, "_playouts_per_stage", lambda _: 9)  # so that each deal sways it
     rules = Rules() if "pimc" in name else Rules(3, draw=True, actions=True)
     batch = advance(Batch(rules, 8), 5)
     twins = batch.copy().redeal(seed=1)
@@ -82,7 +85,7 @@ def test_experts_deals_follow_what_the_moves_say(monkeypatch):
         hands = (deals.game(row).position()["hands"][1 - view.seat] for row in range(deals.size))
         return np.array([20.0 * ("R7" in hand) for hand in hands])
 
-    def playout(network, batch, actions):
+    def playout(network, batch, actions, horizon):
         hands.extend(batch.game(row).position()["hands"] for row in range(0, batch.size, 5))
         return np.zeros(batch.size)
 
@@ -98,14 +101,14 @@ def test_a_deal_that_is_drawn_many_times_counts_once(monkeypatch):
     def all_for_the_first(network, view, deals, most_moves):
         return 50.0 * (np.arange(deals.size) == 0)
 
-    def second_wins(network, batch, actions):
+    def second_wins(network, batch, actions, horizon):
         return 1.0 * (np.arange(batch.size) == 1)
 
     game, trials = Game(seed=4), []
     monkeypatch.setattr(expert, "log_likelihoods", all_for_the_first)
     monkeypatch.setattr(expert, "play_out", second_wins)
     monkeypatch.setattr(
-        expert, "race", lambda _, try_out, __: trials.append(try_out(np.array([0, 1])))
+        expert, "race", lambda _, try_out, *__: trials.append(try_out(np.array([0, 1])))
     )
     load("expert", seed=0)._search(game.view(game.to_move), False)
     assert (trials[0].shares.tolist(), trials[0].deals) == ([0, 1], 1)
@@ -218,3 +221,29 @@ def test_names_ignore_case_and_spaces():
 def test_baselines_need_no_torch():
     code = "import sys, red7_agents; red7_agents.load('ismcts'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_experts_effort_is_bounded_when_no_move_drops_out(monkeypatch):
+    def all_level(network, batch, actions, horizon):
+        playouts.append(batch.size)
+        return np.zeros(batch.size)
+
+    playouts = []
+    monkeypatch.setattr(expert, "play_out", all_level)
+    load("expert", seed=0).act(Game(seed=4).view(Game(seed=4).to_move))
+    assert 900 < sum(playouts) < 1050
+
+
+def test_a_race_trusts_playouts_as_far_as_they_are_precise():
+    def favours_the_second(actions):
+        return Trial(0.5 + 2 * gap * (actions == second), deals=5)
+
+    game = Game(seed=4)
+    choices = score_choices(
+        load("pretrained-v1").model_for(game.rules), Batch.from_view(game.view(game.to_move))
+    )
+    best = choices.top(2)[0]
+    first, second = choices.actions[best]
+    gap = LOGIT_SCALE * -np.diff(choices.logits[best])[0]
+    assert race(choices, favours_the_second, spread=0.2).action == second
+    assert race(choices, favours_the_second, spread=1.0).action == first

@@ -15,6 +15,7 @@ from red7_env.errors import checked_seed
 
 DEALS_PER_STAGE = 100
 GUESSES_PER_DEAL = 10
+_SPREAD = 0.35  # of playouts to the round's end: see `race`
 
 
 class Responder(Agent):
@@ -40,7 +41,7 @@ class Responder(Agent):
             shares = play_out(self._network, vines, moves, opponent=self._target)
             return Trial(shares.reshape(len(deals), -1).mean(0), len(deals))
 
-        return race(score_choices(self._network, decision).settled(), try_out).action
+        return race(score_choices(self._network, decision).settled(), try_out, _SPREAD).action
 
 
 def plausible_rows(guesses: Batch, view: View, target: Agent) -> Ints:

@@ -1,5 +1,7 @@
 """`expert`."""
 
+import math
+
 import numpy as np
 from torch import nn
 
@@ -18,13 +20,16 @@ from red7_env.errors import checked_seed
 
 _GUESSES_PER_DEAL = 2
 _MOVES_AS_EVIDENCE = 4
+# Playouts that stop here rank moves as whole ones do, and need under half as many deals.
+_HORIZON = 3
+_SPREAD = 0.22  # of those playouts: see `race`
 
 
 class ExpertAgent(Agent):
     """Plays the network's best few moves out on the same guessed deals, and takes the best.
 
     The guesses favour hands with which the network would have played as the others did. The
-    effort is a number of deals, not a time, so that a seed gives the same moves on any machine.
+    effort is a number of playouts, not a time, so that a seed gives the same moves on any machine.
     """
 
     policy_samples = 16  # each is a whole search
@@ -61,17 +66,20 @@ class ExpertAgent(Agent):
         network, game = self._player.model_for(view.rules), Batch.from_view(view)
 
         def try_out(actions: Ints) -> Trial:
-            deals, weights = self._likely_deals(network, view, game)
+            count = math.ceil(_playouts_per_stage(view.rules) / max(len(actions), 2))
+            deals, weights = self._likely_deals(network, view, game, count)
             vines = deals.copy(np.arange(deals.size).repeat(len(actions)))
-            shares = play_out(network, vines, np.tile(actions, deals.size))
+            shares = play_out(network, vines, np.tile(actions, deals.size), _HORIZON)
             # A deal that was drawn twice weighs double, but tells no more than once.
             return Trial(weights @ shares.reshape(deals.size, -1), 1 / float(weights @ weights))
 
-        return race(score_choices(network, Decisions.of_views([view])).settled(), try_out, rated)
+        choices = score_choices(network, Decisions.of_views([view])).settled()
+        return race(choices, try_out, _SPREAD, rated)
 
-    def _likely_deals(self, network: nn.Module, view: View, game: Batch) -> tuple[Batch, Floats]:
-        """A stage's sample of deals: the different ones, and the share of it that each is."""
-        count = _deals_per_stage(view.rules)
+    def _likely_deals(
+        self, network: nn.Module, view: View, game: Batch, count: int
+    ) -> tuple[Batch, Floats]:
+        """A sample of `count` deals: the different ones, and the share of it that each is."""
         guesses = game.copy(np.zeros(count * _GUESSES_PER_DEAL, np.int64))
         guesses.redeal(int(self._random.integers(SEED_MASK)))
         evidence = log_likelihoods(network, view, guesses, _MOVES_AS_EVIDENCE)
@@ -83,6 +91,6 @@ class ExpertAgent(Agent):
         return guesses.copy(rows), (copies / count).astype(np.float32)
 
 
-def _deals_per_stage(rules: Rules) -> int:
+def _playouts_per_stage(rules: Rules) -> int:
     """Fewer where a round is longer, so that a move takes about as long in every setting."""
-    return 200 // rules.players // (1 + rules.draw + rules.actions)
+    return 500 // rules.players // (1 + rules.draw + rules.actions)

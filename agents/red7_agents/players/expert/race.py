@@ -12,12 +12,10 @@ from red7_env.engine import Floats, Ints
 
 _CANDIDATES = 6
 _STAGES = 4
-# The network's own opinion weighs as much as this many deals.
-_PRIOR_DEALS = 50
+# The network's typical error in the difference between two moves, as a share of the stake.
+_NETWORK_ERROR = 0.07
 # A move is dropped once it trails by this many standard errors.
 _CONFIDENCE = 2.0
-# The spread, over deals, of the difference between two moves' results, as a share of the stake.
-_SPREAD = 0.5
 
 
 class Trial(NamedTuple):
@@ -37,18 +35,23 @@ class Verdict(NamedTuple):
     """For each action that was played out, how far it trailed, as a share of the win."""
 
 
-def race(choices: Choices, try_out: Callable[[Ints], Trial], rated: bool = False) -> Verdict:
+def race(
+    choices: Choices, try_out: Callable[[Ints], Trial], spread: float, rated: bool = False
+) -> Verdict:
     """The best action of one decision. `try_out` plays actions out on new deals.
 
+    `spread` is how far the difference between two moves' results varies from deal to deal, as a
+    share of the stake. The network's opinion counts as the deals that would be as precise.
     Where the network leaves no doubt nothing is played out, unless the action is to be `rated`.
     """
     at_stake = float(movers_stakes(choices.decisions.views)[0])
     moves = np.argsort(-choices.logits, kind="stable")[:_CANDIDATES]
-    merits = choices.logits[moves] * (LOGIT_SCALE * at_stake * _PRIOR_DEALS)
-    wins, deals = choices.values[moves] * _PRIOR_DEALS, float(_PRIOR_DEALS)
+    deals = (spread / _NETWORK_ERROR) ** 2
+    merits = choices.logits[moves] * (LOGIT_SCALE * at_stake * deals)
+    wins = choices.values[moves] * deals
     gaps: dict[int, float] = {}
     for stage in range(_STAGES):
-        close = merits >= merits.max() - _CONFIDENCE * _SPREAD * at_stake * np.sqrt(deals)
+        close = merits >= merits.max() - _CONFIDENCE * spread * at_stake * np.sqrt(deals)
         moves, merits, wins = moves[close], merits[close], wins[close]
         if len(moves) == 1 and (stage or not rated):
             break
