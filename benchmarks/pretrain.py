@@ -37,12 +37,18 @@ SETTINGS = {
     "general": {"players": (2, 3, 4), "variant": SWITCHED},
 }
 COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 300, "eval_games": 20}
+# A playout that ends on the network's estimate of its own favourite makes its chances too hopeful.
+CALIBRATING = {"learning_rate": 0.0005, "horizon": 0}
 STAGES = {
     "duel": [
         {"seed": 1, "steps": 2_666_496, "learning_rate": 0.008},
         {"seed": 4, "steps": 5_492_736, "learning_rate": 0.005},
     ],
-    "crowd": [{"seed": 2, "steps": 4_000_000, "learning_rate": 0.004}],
+    "crowd": [
+        {"seed": 2, "steps": 4_000_000, "learning_rate": 0.004},
+        {"seed": 5, "steps": 2_805_760, "learning_rate": 0.002},
+        {"seed": 10, "steps": 299_008, **CALIBRATING},
+    ],
     "general": [
         {"seed": 3, "steps": 880_640, "learning_rate": 0.005},
         {"seed": 6, "steps": 2_150_400, "learning_rate": 0.005},
