@@ -43,6 +43,8 @@ STAGES = {
     "duel": [
         {"seed": 1, "steps": 2_666_496, "learning_rate": 0.008},
         {"seed": 4, "steps": 5_492_736, "learning_rate": 0.005},
+        {"seed": 7, "steps": 4_186_112, "learning_rate": 0.0015},
+        {"seed": 9, "steps": 299_008, **CALIBRATING},
     ],
     "crowd": [
         {"seed": 2, "steps": 4_000_000, "learning_rate": 0.004},
@@ -52,6 +54,8 @@ STAGES = {
     "general": [
         {"seed": 3, "steps": 880_640, "learning_rate": 0.005},
         {"seed": 6, "steps": 2_150_400, "learning_rate": 0.005},
+        {"seed": 8, "steps": 3_342_336, "learning_rate": 0.0015},
+        {"seed": 11, "steps": 200_704, **CALIBRATING},
     ],
 }
 
