@@ -6,7 +6,7 @@ python benchmarks/results.py 'match *'    # first take those with such names, ag
 python benchmarks/results.py --missing '*'
 
 A page holds each table between two comments, and a test fails if it differs from results.json.
-Measurements that are timed need an idle machine.
+Measurements that are timed need an idle machine, and `script speed` needs requirements.txt.
 """
 
 import argparse
@@ -25,10 +25,11 @@ from red7_env.files import write_atomically
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
+import small_games  # noqa: E402
 import strength  # noqa: E402
 
 STORE = HERE / "results.json"
-PAGES = (HERE.parent / "README.md", HERE.parent / "docs" / "results.md")
+PAGES = [HERE.parent / page for page in ("README.md", "docs/results.md", "docs/small-games.md")]
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 UNMEASURED = None
 
@@ -91,6 +92,7 @@ def measurements():
         **{
             key("train", *s): partial(strength.five_minutes, *s, n) for s, n in FIVE_MINUTES.items()
         },
+        "train mini": strength.two_minutes_on_mini,
         **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
         **{key("latency", *t): partial(strength.latency, *t, MOVES_TIMED[t[0]]) for t in timed},
         **{key("script", script): partial(printed_by, script) for script in SCRIPTS},
@@ -190,8 +192,27 @@ def headline(results):
     return table(["Two-player basic", "Win share, with its 95% interval", "Games"], measured)
 
 
+def mini(results):
+    run, greedy = results["train mini"], small_games.stored()["greedy"]["mini"]["1"][-1]
+    rows = {
+        "`greedy`": greedy["gain"],
+        f"two minutes of `train.py` on two cores, {run['steps'] / 1e6:.1f}M steps": run["gain"],
+    }
+    points = [[name, f"{100 * gain:.2f} points"] for name, gain in rows.items()]
+    return table(["On `mini`", "An exact best response gains"], points)
+
+
+def pace(results):
+    """The speed table's head, and its rows against Leduc hold'em."""
+    comparison = results["script speed"].split("\n\n")[1].splitlines()
+    return "\n".join([*comparison[:2], *(row for row in comparison if "leduc_holdem" in row)])
+
+
 BLOCKS = {
     "headline": headline,
+    "mini": mini,
+    "pace": pace,
+    "small_games": lambda _: small_games.table(small_games.stored()),
     "searches": searches,
     "forerunner": partial(against, "pretrained-v1", NAMED),
     "greedy": partial(against, "greedy", NAMED),

@@ -131,6 +131,10 @@ def plot(results):
     return figure
 
 
+def stored():
+    return json.loads((HERE / "small_games.json").read_text(encoding="utf-8"))
+
+
 def save(results, out):
     write_atomically(out / "small_games.json", f"{json.dumps(results)}\n".encode())
 
@@ -151,10 +155,10 @@ def main(
     """
     own = {name: Entry(imported(name), SEEDS) for name in learners}
     own |= {name: Entry(name) for name in agents}
-    stored = {} if again else json.loads((HERE / "small_games.json").read_text(encoding="utf-8"))
+    known = {} if again else stored()
     entries = ENTRIES | own
-    due = {name: entry for name, entry in entries.items() if name in own or name not in stored}
-    results = {name: stored[name] for name in entries if name not in due}
+    due = {name: entry for name, entry in entries.items() if name in own or name not in known}
+    results = {name: known[name] for name in entries if name not in due}
     unfinished = {name: {variant: {} for variant in VARIANTS} for name in due}
     out.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(usable_cores(), get_context("spawn")) as pool:

@@ -35,6 +35,14 @@ def five_minutes(variant, players, games):
     return {"steps": points[-1]["steps"], **matches}
 
 
+def two_minutes_on_mini():
+    """As `python train.py --variant mini --minutes 2`, whose last point is exact."""
+    with tempfile.TemporaryDirectory() as out:
+        points = []
+        red7_agents.train(out=out, variant="mini", minutes=2, callback=points.append)
+    return {"steps": points[-1]["steps"], "gain": points[-1]["exploitability"]}
+
+
 def exploit(agent, flags):
     command = [sys.executable, "-m", "red7_agents", "exploit", agent, "--seed", str(SEED), "--json"]
     report = json.loads(subprocess.check_output([*command, *flags.split()]))
