@@ -52,7 +52,12 @@ SEARCHES = [
 ]
 # For `pretrained` in every setting: games in basic, and in the others.
 TABLES = {"pretrained-v1": (60_000, 4800), "greedy": (12_000, 2400), "ismcts": (9000, 960)}
-FIVE_MINUTES = {("basic", 2): {"greedy": 20_000, "pimc": 8000}, ("full", 4): {"greedy": 2400}}
+# By variant, players and any other model: the games against each opponent.
+FIVE_MINUTES = {
+    ("basic", 2): {"greedy": 20_000, "pimc": 8000},
+    ("full", 4): {"greedy": 2400},
+    ("full", 4, "red7_agents:MoveNetwork"): {"greedy": 2400},
+}
 EXPLOITS = [
     ("greedy", "--method training --steps 600000 --threads 1"),
     ("pretrained", "--method training --steps 600000 --threads 1"),
@@ -90,7 +95,7 @@ def measurements():
     return {
         **{key("match", *row[:-1]): partial(strength.match, *row) for row in matches},
         **{
-            key("train", *s): partial(strength.five_minutes, *s, n) for s, n in FIVE_MINUTES.items()
+            key("train", *s): partial(strength.five_minutes, n, *s) for s, n in FIVE_MINUTES.items()
         },
         "train mini": strength.two_minutes_on_mini,
         **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
@@ -143,12 +148,13 @@ def switches(results):
 
 def five_minutes(results):
     rows = []
-    for (variant, players), games in FIVE_MINUTES.items():
-        run = results.get(key("train", variant, players), {})
+    for (variant, players, *model), games in FIVE_MINUTES.items():
+        run = results.get(key("train", variant, players, *model), {})
+        setting = ", ".join([f"`{variant}`, {players}", *(f"`--model {name}`" for name in model)])
         steps = f"{run['steps'] / 1e6:.2f}M" if run else ""
         for opponent in games:
             cells = share_cells(run.get(opponent))
-            rows.append([f"`{variant}`, {players}", steps, f"`{opponent}`", *cells])
+            rows.append([setting, steps, f"`{opponent}`", *cells])
     return table(["Setting", "Steps", "Against", "Win share", "Games"], rows)
 
 

@@ -26,11 +26,13 @@ def match(agent, opponent, variant, players, games):
     )
 
 
-def five_minutes(variant, players, games):
+def five_minutes(games, variant, players, model=None):
     """A default run, and its matches: `games` maps each opponent to their number."""
     with tempfile.TemporaryDirectory() as out:
         points = []
-        red7_agents.train(out=out, variant=variant, players=players, callback=points.append)
+        red7_agents.train(
+            out=out, variant=variant, players=players, model=model, callback=points.append
+        )
         matches = {name: match(out, name, variant, players, n) for name, n in games.items()}
     return {"steps": points[-1]["steps"], **matches}
 

@@ -1,4 +1,4 @@
-"""Measures training speed by phase, and its scaling over threads and ranks. Takes 3 minutes.
+"""Measures training speed by phase, and its scaling over threads and ranks. Takes 5 minutes.
 
 python benchmarks/training.py
 """
@@ -16,10 +16,11 @@ ROUNDS = 3
 PHASES = ("moves", "playouts", "learning")
 TWO_RANKS = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node 2"
 LAYOUTS = {
-    "one thread": ("", "--threads 1"),
-    "two threads": ("", "--threads 2"),
-    "two one-thread ranks": (TWO_RANKS, "--threads 1"),
-    "two threads, 4-player full": ("", "--threads 2 --players 4 --variant full"),
+    "one thread": ("", "--threads 1 --steps 32768"),
+    "two threads": ("", "--threads 2 --steps 65536"),
+    "two one-thread ranks": (TWO_RANKS, "--threads 1 --steps 65536"),
+    "two threads, `MoveNetwork`": ("", "--threads 2 --steps 65536 --model red7_agents:MoveNetwork"),
+    "two threads, 4-player `full`": ("", "--threads 2 --steps 32768 --players 4 --variant full"),
 }
 
 
@@ -27,7 +28,7 @@ def measure(launcher, flags):
     """Steps and the seconds of each phase, after the warm-up that the first point covers."""
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, *launcher.split(), TRAIN_PY, "--out", out, *flags.split()]
-        command += ["--minutes", "0.17", "--eval-games", "2", "--device", "cpu"]
+        command += ["--eval-games", "2", "--device", "cpu"]
         subprocess.run(
             command, check=True, capture_output=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
         )

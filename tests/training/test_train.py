@@ -19,6 +19,7 @@ from red7_agents.evaluation.arena import evaluate
 from red7_agents.models import pretrained
 from red7_agents.models.checkpoint import load_checkpoint
 from red7_agents.runner.folder import kept_steps
+from red7_agents.runner.metrics import point_is_due
 from red7_agents.runner.options import Options
 from red7_agents.runner.workers import ThreadWorkers
 from red7_agents.runner.world import World, choose_device
@@ -69,6 +70,14 @@ def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
     assert load_checkpoint(finished / runs.LATEST).about["steps"] == 512
     best = max(reversed(curve(finished)), key=lambda row: float(row["win_share_greedy"]))
     assert load_checkpoint(finished / runs.BEST).about["steps"] == int(best["steps"])
+
+
+@pytest.mark.parametrize(
+    ("variant", "points"), [(("basic",), 8), (("basic", "full"), 2), (("mini",), 2)]
+)
+def test_costly_points_are_fewer_for_each_doubling(variant, points):
+    recipe = Recipe(variant=variant)
+    assert sum(point_is_due(updates, recipe) for updates in range(64, 128)) == points
 
 
 def test_the_printed_evaluation_command_works(tmp_path, capsys):

@@ -24,7 +24,8 @@ _LARGEST_OPENING = 2_000_000
 
 def point_is_due(updates: int, recipe: Recipe) -> bool:
     """A few points for each doubling of the run, so that evaluation stays a small part of it."""
-    per_doubling = 2 if _openings_by_setting(recipe, is_last=False) else 8
+    has_matches = any(rules.scoring for rules in recipe.settings())
+    per_doubling = 2 if has_matches or _openings_by_setting(recipe, is_last=False) else 8
     gap = (1 << updates.bit_length()) // (2 * per_doubling)
     return updates % min(max(gap, _SHORTEST_GAP), _LONGEST_GAP) == 0
 
