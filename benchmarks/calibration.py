@@ -60,10 +60,10 @@ def play(coach, game, chance, swap_rate):
     return tally, steps, unforced
 
 
-def sample(coach, rules, seeds, steps, swap_rate=0.0):
-    """The tallies of whole games that add up to `steps`, and the unforced moves in a game."""
+def sample(coach, rules, seeds, steps, games=1, swap_rate=0.0):
+    """The tallies of at least these steps and whole games, and the unforced moves in a game."""
     tallies, unforced = [], 0
-    while steps > 0:
+    while steps > 0 or len(tallies) < games:
         seed = next(seeds)
         tally, taken, choices = play(coach, Game(rules, seed), random.Random(seed), swap_rate)
         tallies.append(tally)
@@ -106,6 +106,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--agent", default="pretrained", help="a checkpoint or a run folder")
     parser.add_argument("--steps", type=int, default=20_000, help="for each setting and set")
+    # The moves of one match share its result, so a hundred long matches say little.
+    parser.add_argument("--games", type=int, default=400, help="the fewest, for a setting's picks")
     parser.add_argument("--seed", type=int, default=7_000_000, help="the first game's")
     options = parser.parse_args()
     try:
@@ -119,7 +121,7 @@ def main():
     errors, reliability = [], []
     for rules in SETTINGS:
         setting = f"{rules.variant}, {rules.players}"
-        picks, unforced = sample(coach, rules, seeds, options.steps)
+        picks, unforced = sample(coach, rules, seeds, options.steps, options.games)
         swaps, _ = sample(coach, rules, seeds, options.steps, swap_rate=2 / max(unforced, 2))
         errors.append([setting, f"{len(picks):,}", *error_cells(picks), *error_cells(swaps)])
         reliability.append([setting, *reliability_cells(picks)])
