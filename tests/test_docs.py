@@ -57,7 +57,8 @@ def test_the_published_figures_are_those_that_were_measured():
     for page in script["PAGES"]:
         text = page.read_text(encoding="utf-8")
         assert script["with_tables"](text, results) == text, "run python benchmarks/results.py"
-        assert "% to " in script["with_tables"](text.replace("% to ", "% or "), results)
+        drifted = text.replace("\n<!-- end -->", "| planted |\n<!-- end -->")
+        assert drifted != text and script["with_tables"](drifted, results) == text
 
 
 def test_every_python_block_is_found():
