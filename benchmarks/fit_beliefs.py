@@ -31,12 +31,12 @@ FIRST_SQUARES = 0.05
 
 @numba.njit
 def learn(
-    trail: States, actions: Ints, seat: int, hand: int, weights: Floats, squares: Floats
+    views: States, actions: Ints, seat: int, hand: int, weights: Floats, squares: Floats
 ) -> float:
     """One step on one hand. Returns the nats that the belief saved on each of its cards."""
-    unseen, shares = unseen_cards(trail[-1]), np.empty(CARDS, np.float32)
+    unseen, shares = unseen_cards(views[-1]), np.empty(CARDS, np.float32)
     hand &= unseen
-    if not hand or not add_clues(trail, actions, seat, weights, shares):
+    if not hand or not add_clues(views, actions, seat, weights, shares):
         return 0.0
     total = saved = 0.0
     for card in range(CARDS):
@@ -44,12 +44,12 @@ def learn(
         shares[card] = math.exp(shares[card]) * (unseen >> card & 1)
         total += shares[card]
     fade = 1.0
-    for move in range(len(trail) - 2, -1, -1):
-        if trail[move].to_move != seat:
+    for move in range(len(views) - 2, -1, -1):
+        if views[move].to_move != seat:
             continue
-        fade *= kept_share(trail[move], trail[move + 1])
-        if is_clue(trail[move], actions[move]):
-            clue = clue_of(trail[move], np.int64(actions[move]))
+        fade *= kept_share(views[move], views[move + 1])
+        if is_clue(views[move], actions[move]):
+            clue = clue_of(views[move], np.int64(actions[move]))
             for card in range(CARDS):
                 slope = fade * (shares[card] / total * count(hand) - (hand >> card & 1))
                 for place in weights_of(clue, card):
@@ -91,7 +91,7 @@ def main() -> None:
     weights, squares = np.zeros(WEIGHTS, np.float32), np.full(WEIGHTS, FIRST_SQUARES, np.float32)
     saved = np.zeros(batch.size)
     for step in range(STEPS):
-        gains = learn_all(*batch.engine_trails(), hands_in(batch), weights, squares)
+        gains = learn_all(*batch.engine_histories(), hands_in(batch), weights, squares)
         saved += gains * (step >= STEPS * 0.9) / (STEPS * 0.1)
         batch.step(agent.act_batch(batch))
     np.save(out, weights.astype(np.float16))

@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 
 import red7_agents
-from red7_agents import MOVE_FEATURES, MoveNetwork, ReadingNetwork
+from red7_agents import MOVE_FEATURES, BeliefNetwork, MoveNetwork
 from red7_agents.models import pretrained
 from red7_agents.models.building import checkpoint_of
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
@@ -61,10 +61,10 @@ STAGES = {
 
 
 @torch.no_grad()
-def widened(narrow: MoveNetwork) -> ReadingNetwork:
+def widened(narrow: MoveNetwork) -> BeliefNetwork:
     """It gives the same values, and a policy twice as sharp, as its entropy bonus is half."""
     torch.manual_seed(0)
-    wide = ReadingNetwork(len(MOVE_FEATURES), WIDTHS)
+    wide = BeliefNetwork(len(MOVE_FEATURES), WIDTHS)
     for old, new in zip([*narrow.hidden, narrow.head], [*wide.hidden, wide.head], strict=True):
         outputs, inputs = old.weight.shape
         new.weight[:outputs] = 0

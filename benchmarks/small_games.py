@@ -26,7 +26,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 import red7_agents
 from red7_agents.evaluation import figures
 from red7_agents.imports import imported
-from red7_agents.runner.cores import usable_cores
+from red7_agents.runner.plan import usable_cores
 from red7_env import Red7Error, Rules
 from red7_env.files import write_atomically
 

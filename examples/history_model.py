@@ -28,9 +28,11 @@ class HistoryReader(nn.Module):
         self.moves, self.memory = nn.Linear(features, 128), nn.Linear(WIDTH, 128)
         self.rest = nn.Sequential(nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 2))
 
-    def forward(self, features, information_states, owners):
-        """`information_states` has a row for each position, and `owners` maps moves to those."""
-        return self.rest(self.moves(features) + self.memory(self.read(information_states))[owners])
+    def forward(self, features, information_states, batch_index):
+        """`information_states` has a row for each position. `batch_index` has each move's."""
+        return self.rest(
+            self.moves(features) + self.memory(self.read(information_states))[batch_index]
+        )
 
     def read(self, information_states):
         """A weighted sum over each position's past moves."""

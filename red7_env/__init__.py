@@ -22,6 +22,7 @@ from red7_env.view import View
 
 OBSERVATION_SLICES = MappingProxyType(engine.SLICES)
 INFORMATION_STATE_SLICES = MappingProxyType(engine.INFORMATION_STATE_SLICES)
+STATE_SLICES = MappingProxyType(engine.STATE_SLICES)
 
 gymnasium.register(
     "red7/Red7-v0",
@@ -37,6 +38,7 @@ __all__ = [
     "MOVE_FIELDS",
     "OBSERVATION_SIZE",
     "OBSERVATION_SLICES",
+    "STATE_SLICES",
     "Batch",
     "Game",
     "IllegalActionError",

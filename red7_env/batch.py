@@ -1,12 +1,13 @@
 """Thousands of games, stepped together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from red7_env import engine
+from red7_env.aliases import with_old_members
 from red7_env.engine import (
     ACTIONS,
     GAME_OVER,
@@ -42,6 +43,7 @@ _ROW_ARRAYS = (
 Start = int | Mapping[str, Any]
 
 
+@with_old_members
 class Batch:
     """`size` independent games. With `autoreset`, a finished game deals itself again.
 
@@ -86,12 +88,12 @@ class Batch:
         batch = cls(rules, 1, autoreset=False).copy(np.zeros(len(states), np.int64))
         for target in (batch._states, batch._starts):
             engine.copy_games(states, target, batch._all_rows)
-        batch._survey(batch._all_rows)
+        batch._refresh(batch._all_rows)
         return batch
 
     @classmethod
     def from_view(cls, view: View) -> Self:
-        """One concealed game with the mover's view and its history. `copy` and `redeal` it."""
+        """One concealed game with the mover's view and its history. `copy` and `resample` it."""
         if not isinstance(view, View) or not view.legal_actions():
             raise Red7Error(f"a batch is made from the mover's view, not {quote(view)}")
         batch = cls.from_engine_states(view.rules, possible_opening(view.engine_views(), view.seat))
@@ -111,11 +113,9 @@ class Batch:
         joined = cls._like(batches[0])
         for name in _ROW_ARRAYS:
             setattr(joined, name, _stacked([getattr(part, name) for part in batches]))
-        each_row = [part.rules_of(row) for part in batches for row in range(part.size)]
-        joined._settings = tuple(
-            dict.fromkeys(rules for part in batches for rules in part.settings)
-        )
-        joined._setting_of = np.array([*map(joined._settings.index, each_row)], np.int64)
+        every = tuple(dict.fromkeys(rules for part in batches for rules in part._settings))
+        renumbered = [np.take([*map(every.index, b._settings)], b._setting_of) for b in batches]
+        joined._settings, joined._setting_of = every, np.concatenate(renumbered)
         joined._concealed = any(part.concealed for part in batches)
         joined._begin(joined.autoreset)
         return joined
@@ -127,13 +127,16 @@ class Batch:
     @property
     def settings(self) -> tuple[Rules, ...]:
         """The rules in use. There are several only after `concatenate`."""
-        return self._settings
+        if len(self._settings) == 1 or not self.size:
+            return self._settings
+        return tuple(self._settings[number] for number in np.unique(self._setting_of))
 
     @property
     def rules(self) -> Rules:
-        if len(self._settings) > 1:
+        rules, *others = self.settings
+        if others:
             raise Red7Error("this batch mixes settings: use rules_of(row) or settings")
-        return self._settings[0]
+        return rules
 
     def rules_of(self, row: int) -> Rules:
         return self._settings[int(self._setting_of[self._row(row)])]
@@ -191,7 +194,7 @@ class Batch:
         if longest == self._log.shape[1]:
             self._log = np.pad(self._log, [(0, 0), (0, longest)])
         self.steps += len(rows)
-        self._survey(rows)
+        self._refresh(rows)
         return payoffs, ended
 
     def observe(self, rows: ArrayLike | None = None, seats: ArrayLike | None = None) -> Floats:
@@ -208,7 +211,7 @@ class Batch:
         rows = self._rows(rows)
         out = np.empty((len(rows), INFORMATION_STATE_SIZE), np.float32)
         history = self._starts, self._log, self._lengths
-        engine.recall_games(*history, rows, self._seats(rows, seats), _new_trail(), out)
+        engine.recall_games(*history, rows, self._seats(rows, seats), _new_history(), out)
         return out
 
     def action_masks(self, rows: ArrayLike | None = None) -> NDArray[np.int8]:
@@ -228,11 +231,11 @@ class Batch:
 
     def view(self, row: int) -> View:
         """What this row's mover has seen."""
-        row, trail = self._row(row), _new_trail()
-        moves = engine.trace_game(self._starts, self._log, self._lengths, row, trail)
-        trail, seat = trail.take(np.arange(moves + 1)), int(self._to_move[row])
-        engine.conceal_all(trail, seat)
-        return View(self.rules_of(row), seat, trail, self._moves(row)[self._lengths[row] - moves :])
+        row, views = self._row(row), _new_history()
+        moves = engine.trace_game(self._starts, self._log, self._lengths, row, views)
+        views, seat = views.take(np.arange(moves + 1)), int(self._to_move[row])
+        engine.conceal_all(views, seat)
+        return View(self.rules_of(row), seat, views, self._moves(row)[self._lengths[row] - moves :])
 
     def engine_views(self, rows: ArrayLike | None = None) -> States:
         """For compiled code: each game's engine state, with what its mover has not seen wiped."""
@@ -241,7 +244,7 @@ class Batch:
         engine.movers_views(self._states, rows, views)
         return views
 
-    def engine_trails(
+    def engine_histories(
         self, rows: ArrayLike | None = None
     ) -> tuple[States, NDArray[np.int16], Ints]:
         """For compiled code: each mover's `View.engine_views()`, end to end; the action played in
@@ -250,7 +253,7 @@ class Batch:
         room = int(self._lengths[rows].sum()) + len(rows)
         views, actions = np.empty(room, STATE), np.empty(room, np.int16)
         ends = np.empty(len(rows), np.int64)
-        engine.movers_trails(self._starts, self._log, self._lengths, rows, views, actions, ends)
+        engine.movers_histories(self._starts, self._log, self._lengths, rows, views, actions, ends)
         size = ends.max(initial=0)
         # A copy, since earlier rounds were traced in the room that is left, and not concealed.
         return views.take(np.arange(size)) if size < room else views, actions[:size], ends
@@ -279,24 +282,24 @@ class Batch:
         log = twin._log[:, : whole_number(moves, "moves", 0, twin._lengths.min(initial=2**62))]
         engine.copy_games(twin._starts, twin._states, twin._all_rows)
         twin._lengths[:] = 0
-        twin._survey(twin._all_rows)
+        twin._refresh(twin._all_rows)
         for actions in log.T:
             twin.step(actions)
         twin.steps = 0
         return twin
 
     def conceal(self) -> Self:
-        """Show only what each mover has seen, until `redeal`. Returns this batch."""
+        """Show only what each mover has seen, until `resample`. Returns this batch."""
         self._concealed = True
         return self
 
-    def redeal(self, seed: int | None = None) -> Self:
+    def resample(self, seed: int | None = None) -> Self:
         """Deal what each mover has not seen afresh, uniformly. Returns this batch.
 
         Each game keeps the moves of its present round, and nothing from earlier ones.
         """
         history = self._starts, self._log, self._lengths
-        engine.redeal_games(self._states, *history, checked_seed(seed), _new_trail())
+        engine.resample_games(self._states, *history, checked_seed(seed), _new_history())
         self._concealed = False
         return self
 
@@ -310,7 +313,7 @@ class Batch:
             self._states[row] = state[0]
         engine.copy_games(self._states, self._starts, rows)
         self._lengths[rows] = 0
-        self._survey(rows)
+        self._refresh(rows)
 
     def logs(self) -> list[dict[str, Any]]:
         """Each game as plain data: its `start`, a seed or a position, and its `moves`."""
@@ -322,13 +325,14 @@ class Batch:
             starts[row] = position_of(self._starts[row])
         return [{"start": start, "moves": self._moves(row)} for row, start in enumerate(starts)]
 
-    def restored(self, logs: Sequence[Mapping[str, Any]]) -> Self:
+    def restored(self, logs: Iterable[Mapping[str, Any]]) -> Self:
         """A batch like this one, with the games of `logs`. Every move is checked."""
         try:
+            logs = list(logs)
             starts, moves = [log["start"] for log in logs], [listed(log["moves"]) for log in logs]
         except (KeyError, TypeError, IndexError):
             raise Red7Error("each game's log needs a 'start' and 'moves'") from None
-        twin, lengths = self.copy(autoreset=False), np.array([*map(len, moves)])
+        twin, lengths = self.copy(autoreset=False), np.array([*map(len, moves)], np.int64)
         twin.restart(None, starts)
         for step in range(lengths.max(initial=0)):
             rows = np.flatnonzero(lengths > step)
@@ -358,9 +362,9 @@ class Batch:
                     raise Red7Error("position: the game is over, so none can start there")
         return seeds, positions
 
-    def _survey(self, rows: Ints) -> None:
-        surveyed = self._legal, self._legal_count, self._to_move, self._observations
-        engine.survey_games(self._states, rows, *surveyed)
+    def _refresh(self, rows: Ints) -> None:
+        refreshed = self._legal, self._legal_count, self._to_move, self._observations
+        engine.refresh_games(self._states, rows, *refreshed)
 
     def _moves(self, row: int) -> list[int]:
         return list(self._log[row, : self._lengths[row]].tolist())
@@ -385,7 +389,7 @@ class Batch:
             raise Red7Error(f"{wanted} needs the hidden cards, but this batch is concealed")
 
 
-def _new_trail() -> States:
+def _new_history() -> States:
     return np.empty(MAX_ROUND_MOVES + 1, STATE)
 
 

@@ -64,11 +64,11 @@ class Game:
         self._memory = bytearray(state)
         self._states: States = np.frombuffer(self._memory, STATE)
 
-    def _begin_round(self, survey: tuple[int, int, int] | None = None) -> None:
+    def _begin_round(self, status: tuple[int, int, int] | None = None) -> None:
         self._actions: list[int] = []
         self._rounds.append((bytes(self._memory), self._actions))
-        survey = survey or engine.survey_solo(self._states, self._legal)
-        self._legal_count, self._to_move, self._phase = survey
+        status = status or engine.refresh_solo(self._states, self._legal)
+        self._legal_count, self._to_move, self._phase = status
 
     @property
     def to_move(self) -> int:
@@ -116,9 +116,9 @@ class Game:
         """All that this seat has seen, and nothing else: now, or at an earlier round's end."""
         seat = whole_number(seat, "seat", 0, self.rules.players - 1)
         opening, actions = self._round(round)
-        trail = np.frombuffer(bytearray(opening) * (len(actions) + 1), STATE)
-        engine.replay_view(trail, np.array(actions, _INT16), seat)
-        return View(self.rules, seat, trail, actions)
+        views = np.frombuffer(bytearray(opening) * (len(actions) + 1), STATE)
+        engine.replay_view(views, np.array(actions, _INT16), seat)
+        return View(self.rules, seat, views, actions)
 
     def observe(self, seat: int) -> tuple[Floats, NDArray[np.int8]]:
         """The seat's observation and action mask, without the cost of a view."""

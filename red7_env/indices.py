@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from red7_env.engine import Ints, survey_rows
+from red7_env.engine import Ints, check_rows
 from red7_env.errors import Red7Error, quote
 
 
@@ -26,7 +26,7 @@ def checked_rows(rows: ArrayLike, size: int, distinct: bool) -> Ints:
         return np.flatnonzero(given)
     if given is not None and given.ndim == 1 and (given.dtype.kind in "iu" or not given.size):
         numbers = given.astype(np.int64)
-        inside, rising = survey_rows(numbers, size)
+        inside, rising = check_rows(numbers, size)
         if inside and distinct and not rising and (counts := np.bincount(numbers)).max() > 1:
             raise Red7Error(f"row {counts.argmax()} is given twice")
         if inside:

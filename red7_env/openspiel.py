@@ -3,7 +3,8 @@
 import pyspiel
 
 from red7_env.adapters.openspiel.game import GAME_TYPE, Red7Game, Red7State
+from red7_env.adapters.openspiel.players import AgentBot, AgentPolicy
 
-__all__ = ["Red7Game", "Red7State"]
+__all__ = ["AgentBot", "AgentPolicy", "Red7Game", "Red7State"]
 
 pyspiel.register_game(GAME_TYPE, Red7Game)

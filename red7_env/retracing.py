@@ -9,10 +9,10 @@ from red7_env.notation.cards import cards_in
 _DEALT = -1
 
 
-def possible_opening(trail: States, seat: int) -> States:
+def possible_opening(views: States, seat: int) -> States:
     """One state, from the seat's views before each move and after all. It is no random sample."""
-    openings = trail.take([0])
-    opening, players = openings[0], int(trail[0]["players"])
+    openings = views.take([0])
+    opening, players = openings[0], int(views[0]["players"])
     face_down = [[_DEALT] * count for count in opening["hidden"][:players]]
 
     def turn_up(owner: int, place: int, card: int) -> None:
@@ -21,7 +21,7 @@ def possible_opening(trail: States, seat: int) -> States:
         else:
             opening["deck"][place] = card
 
-    for before, after in pairwise(trail):
+    for before, after in pairwise(views):
         mover, height = int(before["to_move"]), int(after["deck_size"])
         in_sight = before["hands"][mover] | before["palettes"][mover] | before["canvas"]
         for card in cards_in((after["palettes"][mover] | after["canvas"]) & ~in_sight):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from red7_env import engine
+from red7_env.aliases import with_old_members
 from red7_env.engine import (
     GAME_OVER,
     INFORMATION_STATE_SIZE,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _move = cache(Move)
 
 
+@with_old_members
 class View:
     """A snapshot of all that one seat has seen. Hidden cards are not stored in it at all.
 
@@ -136,7 +138,7 @@ class View:
         if self.seat != self.to_move:
             return []
         legal = np.empty(MAX_LEGAL, np.int64)
-        count, _, _ = engine.survey_solo(self._states[-1:], legal)
+        count, _, _ = engine.refresh_solo(self._states[-1:], legal)
         return list(legal[:count].tolist())
 
     def observation(self) -> Floats:
@@ -162,14 +164,14 @@ class View:
         """For compiled code: the concealed engine state before each move, then the present one."""
         return np.frombuffer(bytearray(self._states.tobytes()), STATE)
 
-    def redeal(self, seed: int | None = None) -> "Game":
+    def resample(self, seed: int | None = None) -> "Game":
         """A game that looks the same from this seat, with the unseen cards dealt afresh."""
         from red7_env.game import Game  # a game makes views, so it imports this module
 
         seed = checked_seed(seed)
         while True:
             states = self._states[-1:].copy()
-            engine.redeal_solo(states, seed)
+            engine.resample_solo(states, seed)
             game = Game.from_engine_state(self.rules, states)
             # Someone in the middle of a turn has shown that their hand can finish it.
             if game.over or game.legal_actions():

@@ -15,7 +15,6 @@ from red7_agents import exploitability, load, move_features
 from red7_agents.models.features.names import FEATURE_BOUND
 from red7_agents.play.coach import Coach
 from red7_agents.play.review import review_of
-from red7_agents.players.expert import agent as expert
 from red7_agents.solving.openings import is_basic_duel
 from red7_env import Batch, Game, Record, Red7Error, Rules
 from tests.games import ALL_RULES, odd_action, sized_rules
@@ -69,7 +68,7 @@ def play_through(rules, table, agents, rng):
         view = game.view(game.to_move)
         assert Game.from_position(rules, game.position()).legal_actions() == view.legal_actions()
         assert np.array_equal(batch.information_states()[0], view.information_state())
-        assert batch.copy().redeal(move).view(0) == view
+        assert batch.copy().resample(move).view(0) == view
         if game.over:
             break
         assert np.abs(move_features(view)).max() <= FEATURE_BOUND
@@ -84,8 +83,7 @@ def play_through(rules, table, agents, rng):
 
 
 def main(examples):
-    expert._playouts_per_stage = lambda _: 8
-    names = ("random", "greedy", "pimc:2", "ismcts:150", "pretrained", "expert")
+    names = ("random", "greedy", "pimc:2", "ismcts:150", "pretrained", "expert:32")
     agents, accepted = {name: load(name, seed=0) for name in names}, Counter()
 
     @seed(0)

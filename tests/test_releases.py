@@ -6,15 +6,18 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
-from red7_agents import load, move_features
+import red7_agents
+from red7_agents import load, move_features, train
 from red7_agents.cli import main
-from red7_env import Game, Record, Rules
+from red7_env import Batch, Game, Record, Rules
 from tests.released import seeded_digests
+from tests.training.research import Reinforce
 from tests.training.small_runs import curve, resume, saved_steps
 
 FIXTURES = Path(__file__).parent / "fixtures"
-RELEASE = FIXTURES / "03ea7b3"
+RELEASE, SECOND_RELEASE = FIXTURES / "03ea7b3", FIXTURES / "32d552e"
 
 
 def stored(name):
@@ -79,3 +82,58 @@ def test_reports_keep_their_keys_and_values(command, tmp_path, monkeypatch, caps
         for text in (capsys.readouterr().out, (RELEASE / f"{command}.json").read_text())
     )
     assert now == then
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("run", {}),
+        ("run", {"model": "red7_agents:ReadingNetwork", "judged_moves": 2}),
+        ("own_algorithm", {"algorithm": Reinforce}),
+        ("instance", {}),
+    ],
+)
+def test_a_run_of_format_2_opens_and_resumes_twice(name, code, tmp_path):
+    run = Path(shutil.copytree(SECOND_RELEASE / name, tmp_path / "run"))
+    before, (view, _) = curve(run), next(stored_views())
+    opened = load(run).win_chances(view)
+    assert train(out=run, resume=True, **code).win_chances(view) == opened
+    train(out=run, resume=True, steps=65, **code)
+    assert (saved_steps(run), curve(run)[:-1]) == (80, before)
+    assert name != "own_algorithm" or curve(run)[-1]["count"] == "5.0"
+
+
+def test_belief_features_information_states_and_their_weights_are_the_same():
+    class Reader(torch.nn.Linear):
+        def forward(self, features, readings):
+            self.seen = readings[0].tolist()
+            return super().forward(features)
+
+    for case in json.loads((SECOND_RELEASE / "outputs.json").read_text()):
+        game, reader = Game(Rules.from_variant(*case["setting"]), case["seed"]), Reader(240, 2)
+        for action in case["moves"]:
+            game.step(action)
+        view = game.view(game.to_move)
+        red7_agents.score_choices(reader, Batch.from_view(view))
+        assert reader.seen == pytest.approx(case["readings_of_first_action"], abs=1e-4)
+        assert hashlib.sha256(view.information_state()).hexdigest() == case["information_state"]
+        expected = {int(action): chance for action, chance in case["chances"].items()}
+        assert load(SECOND_RELEASE / "run").win_chances(view) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_hint_report_is_the_same(capsys):
+    flags = "--hand O1 B2 --palettes R2 R7 --hand-sizes 2 1 --agent pretrained-v1 --json"
+    assert main(["hint", *flags.split()]) == 0
+    now, then = (
+        json.loads(text, parse_float=lambda n: round(float(n), 4))
+        for text in (capsys.readouterr().out, (SECOND_RELEASE / "hint.json").read_text())
+    )
+    assert now == then
+
+
+def test_replaced_names_still_work():
+    released = {"MOVE_READINGS", "ReadingNetwork", "play_out", "score_choices"}
+    assert released < {*red7_agents.__all__}
+    features, readings = torch.ones(1, 240), torch.ones(1, len(red7_agents.MOVE_READINGS))
+    assert red7_agents.ReadingNetwork(240)(features, readings=readings).shape == (1, 2)
+    assert Batch(Rules(), 1).redeal(seed=1).logs() == Batch(Rules(), 1).resample(seed=1).logs()

@@ -7,62 +7,84 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from red7_agents.agent import Agent
+from red7_agents.algorithms.settings import bounded
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.evaluation.result import Result
-from red7_agents.models.beliefs.readings import MOVE_READINGS
+from red7_agents.models.beliefs.features import BELIEF_FEATURES
 from red7_agents.models.features.names import MOVE_FEATURES
+from red7_agents.players.mixture import Mixture
 from red7_agents.players.policy import PolicyAgent
 from red7_agents.registry import load
 from red7_agents.wrappers import move_features
+from red7_env.aliases import EXPORTS
 
 if TYPE_CHECKING:
     from red7_agents.algorithms.base import Algorithm
     from red7_agents.algorithms.ppo import PPO
     from red7_agents.algorithms.vine_ppo import VinePPO
     from red7_agents.evaluation.curves import plot_runs
-    from red7_agents.models.inference import score_choices
-    from red7_agents.models.network import MoveNetwork, ReadingNetwork
-    from red7_agents.players.playouts import play_out
-    from red7_agents.training import train
+    from red7_agents.models.building import save
+    from red7_agents.models.evaluator import Evaluator, score_actions
+    from red7_agents.models.network import BeliefNetwork, MoveNetwork
+    from red7_agents.players.network import NetworkAgent
+    from red7_agents.runner.responses import best_response
+    from red7_agents.runner.train import train
+    from red7_agents.search.agent import SearchAgent
+    from red7_agents.search.rollout import rollout
 
 # These need torch or matplotlib, which take seconds to import, so each loads at its first use.
 _LATER = {
     "Algorithm": "algorithms.base",
+    "BeliefNetwork": "models.network",
+    "Evaluator": "models.evaluator",
     "MoveNetwork": "models.network",
+    "NetworkAgent": "players.network",
     "PPO": "algorithms.ppo",
-    "ReadingNetwork": "models.network",
+    "SearchAgent": "search.agent",
     "VinePPO": "algorithms.vine_ppo",
-    "play_out": "players.playouts",
+    "best_response": "runner.responses",
     "plot_runs": "evaluation.curves",
-    "score_choices": "models.inference",
-    "train": "training",
+    "rollout": "search.rollout",
+    "save": "models.building",
+    "score_actions": "models.evaluator",
+    "train": "runner.train",
 }
 
 __all__ = [
+    "BELIEF_FEATURES",
     "MOVE_FEATURES",
-    "MOVE_READINGS",
     "PPO",
     "Agent",
     "Algorithm",
+    "BeliefNetwork",
+    "Evaluator",
     "Exploitability",
+    "Mixture",
     "MoveNetwork",
+    "NetworkAgent",
     "PolicyAgent",
-    "ReadingNetwork",
     "Result",
+    "SearchAgent",
     "VinePPO",
+    "best_response",
+    "bounded",
     "evaluate",
     "exploitability",
     "load",
     "move_features",
-    "play_out",
     "plot_runs",
-    "score_choices",
+    "rollout",
+    "save",
+    "score_actions",
     "train",
 ]
+__all__.extend(EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
+    if (name := EXPORTS.get(name, name)) in globals():
+        return globals()[name]
     if name not in _LATER:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return pkgutil.resolve_name(f"{__name__}.{_LATER[name]}:{name}")

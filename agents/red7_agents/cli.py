@@ -7,15 +7,16 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from red7_agents.commands import streams
 from red7_agents.interrupts import handling_signals, raise_signalled
 from red7_env import Red7Error
 
-# Each is a module of `commands`, with an `Options` dataclass and `run(options)`. Only the chosen
-# one is imported, so that commands that need no torch start quickly.
+# Each is a module of `commands`, with `run(options)` and an `Options` dataclass or a `parse` of its
+# own. Only the chosen one is imported, so that commands that need no torch start quickly.
 COMMANDS = {
-    "train": "train an agent by self-play",
+    "train": "train an agent, by self-play or against others",
     "eval": "measure one agent against another",
     "tournament": "rate agents in a round robin",
     "exploit": "find a best response to an agent: by training, by search, or exactly",
@@ -61,16 +62,21 @@ def _run(name: str, flags: list[str]) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     # Python's last search for garbage among torch's objects would take most of a second.
     atexit.register(gc.freeze)
+    command = importlib.import_module(f"red7_agents.commands.{name}")
+    parse = getattr(command, "parse", None)
+    command.run(parse(flags) if parse else _parse(command.Options, name, flags))
+    sys.stdout.flush()
+
+
+def _parse(kind: type, name: str, flags: list[str]) -> object:
     import tyro
 
-    command = importlib.import_module(f"red7_agents.commands.{name}")
     style = (tyro.conf.FlagCreatePairsOff,)
-    options = tyro.cli(command.Options, prog=f"red7 {name}", args=flags, config=style)
+    options: Any = tyro.cli(kind, prog=f"red7 {name}", args=flags, config=style)
     if hasattr(options, "given"):
         typed = (flag.partition("=")[0] for flag in flags if flag.startswith("--"))
         options.given = frozenset(flag[2:].replace("-", "_") for flag in typed)
-    command.run(options)
-    sys.stdout.flush()
+    return options
 
 
 def _usage() -> str:

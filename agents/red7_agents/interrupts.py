@@ -14,8 +14,6 @@ _SIGNALS = [
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     if hasattr(signal, name)
 ]
-# Work that ends this soon after a signal is kept.
-_GRACE_SECONDS = 0.5
 # torchrun passes a Ctrl-C on, so an early second signal does not mean impatience.
 _PATIENCE_SECONDS = 5.0
 
@@ -38,6 +36,7 @@ class Stop:
     def __init__(self) -> None:
         self.signal: int | None = None
         self.output_closed = False
+        self.grace_seconds = 0.5  # work that ends this soon after a request is kept
         self._since: float | None = None
 
     @property
@@ -64,7 +63,7 @@ _current: ContextVar[Stop | None] = ContextVar("stop", default=None)
 
 def overdue() -> bool:
     stop = _current.get()
-    return stop is not None and stop.seconds_waited > _GRACE_SECONDS
+    return stop is not None and stop.seconds_waited > stop.grace_seconds
 
 
 def check() -> None:

@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from numbers import Real
 from os.path import exists, expanduser  # unlike Path's methods, these survive any name
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from red7_agents import runs
 from red7_agents.agent import Agent
@@ -18,7 +17,7 @@ from red7_agents.players.nash import NashAgent
 from red7_agents.players.pimc.agent import PimcAgent
 from red7_agents.players.policy import import_agent
 from red7_env import Red7Error, Rules
-from red7_env.errors import checked_seed, quote, whole_number
+from red7_env.errors import checked_seed, quote, whole_number, within
 from red7_env.files import PathLike
 
 if TYPE_CHECKING:
@@ -27,21 +26,23 @@ if TYPE_CHECKING:
     from red7_agents.players.network import NetworkAgent
 
 MAX_EFFORT = 1_000_000
-MAX_TEMPERATURE = 100
 
+_WITH_SEARCH = re.compile(r"(.+)\+ *search *(?::([^/\\]*))?", re.IGNORECASE)
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
 
 
 def _pretrained(generation: str, seed: int | None, temperature: float = 0.0) -> "NetworkAgent":
     from red7_agents.players.network import PretrainedAgent
 
-    return PretrainedAgent([*map(_model_at, pretrained.files(generation))], temperature, seed)
+    agent = PretrainedAgent([*map(_model_at, pretrained.files(generation))], temperature, seed)
+    agent.logit_scale = pretrained.LOGIT_SCALES[generation]
+    return agent
 
 
-def _expert(seed: int | None) -> Agent:
-    from red7_agents.players.expert.agent import ExpertAgent
+def _searching(network: Any, rollouts: int | None = None, *, seed: int | None) -> Agent:
+    from red7_agents.search.agent import SearchAgent
 
-    return ExpertAgent(_pretrained("pretrained", seed).quickened(), seed)
+    return SearchAgent(network, rollouts, seed)
 
 
 # Each is called with `seed=`. Those that search also take the number after a colon.
@@ -51,10 +52,10 @@ BUILT_IN: dict[str, Callable[..., Agent]] = {
     "pimc": PimcAgent,
     "ismcts": IsmctsAgent,
     **{name: partial(_pretrained, name) for name in pretrained.GENERATIONS},
-    "expert": _expert,
+    "expert": partial(_searching, "pretrained"),
     "nash": NashAgent,
 }
-_WITH_EFFORT = ("pimc", "ismcts")
+_WITH_EFFORT = ("pimc", "ismcts", "expert")
 
 
 def load(
@@ -66,16 +67,21 @@ def load(
 ) -> Agent:
     """A built-in agent, the one in a checkpoint or run folder, or `package.module:name`.
 
-    A built-in name wins over a file of that name, which `./name` reaches. `model` is the class
-    of a checkpoint's model, if that is your own. With a `temperature`, a network samples its moves.
+    `+search` or `+search:ROLLOUTS` after a network's name adds search. A built-in name wins over a
+    file of that name, which `./name` reaches. `model` is the class of a checkpoint's model, if that
+    is your own. With a `temperature`, a network samples its moves.
     """
     checked_seed(seed)
     if not isinstance(name, str | os.PathLike):
         raise Red7Error(f"an agent is given by a name or a path, not {quote(name)}")
-    if not isinstance(temperature, Real) or not 0 <= temperature <= MAX_TEMPERATURE:
-        raise Red7Error(f"temperature must be 0 to {MAX_TEMPERATURE}, not {quote(temperature)}")
-    kind, effort = _built_in(name)
-    is_code = isinstance(name, str) and _IMPORT_PATH.fullmatch(name) and not exists(name)  # noqa: PTH110
+    network, rollouts = without_search(name)
+    if network is not name:
+        if temperature:
+            raise Red7Error(f"{name} has no temperature: it searches")
+        base = load(network, seed, model=model)
+        with within(str(name)):
+            return _searching(base, *rollouts, seed=seed)
+    (kind, effort), is_code = _built_in(name), imports_code(name)
     if kind in pretrained.GENERATIONS:
         return _pretrained(kind, seed, temperature)
     if temperature and (kind or is_code):
@@ -85,15 +91,38 @@ def load(
     if is_code:
         return import_agent(str(name), seed)
     offered = model if isinstance(model, list | tuple) else [] if model is None else [model]
-    network = _model_at(name, offered)
+    module = _model_at(name, offered)
 
     from red7_agents.players.network import NetworkAgent
 
-    return NetworkAgent(network, temperature, seed)
+    return NetworkAgent(module, temperature, seed)
+
+
+def without_search(name: PathLike) -> tuple[PathLike, list[int]]:
+    """The name before any `+search`, and any number after that."""
+    found = _WITH_SEARCH.fullmatch(os.fspath(name).strip())
+    if not found or exists(name):  # noqa: PTH110
+        return name, []
+    return found[1].strip(), [] if found[2] is None else [_effort(found[2].strip(), "search")]
+
+
+def imports_code(name: PathLike) -> bool:
+    """Whether loading this name would import a user's module."""
+    name, _ = without_search(name)
+    is_path = not isinstance(name, str) or _built_in(name)[0] or exists(name)  # noqa: PTH110
+    return not is_path and bool(_IMPORT_PATH.fullmatch(str(name)))
+
+
+def load_network(name: str, model: "Sequence[Model]") -> "NetworkAgent":
+    """The agent of this name, less any search. It must have weights."""
+    load_weights(name, [Rules()])
+    name = "pretrained" if _built_in(name)[0] == "expert" else name
+    return cast("NetworkAgent", load(without_search(name)[0], seed=0, model=model))
 
 
 def load_weights(name: str, settings: Sequence[Rules]) -> "Checkpoint":
     """The checkpoint that the agent of this name would play these settings with."""
+    name = str(without_search(name)[0])
     kind, _ = _built_in(name)
     if not kind:
         return _checkpoint_at(name)
@@ -148,6 +177,10 @@ def _built_in(name: PathLike) -> tuple[str | None, list[int]]:
     if not colon:
         return kind, []
     if kind not in _WITH_EFFORT:
-        raise Red7Error(f"{kind} takes nothing after a colon; only pimc and ismcts do")
-    effort = int(number) if re.fullmatch(r"[0-9]{1,18}", number) else number
-    return kind, [whole_number(effort, f"the number after '{kind}:'", 1, MAX_EFFORT)]
+        raise Red7Error(f"{kind} takes nothing after a colon; only pimc, ismcts and expert do")
+    return kind, [_effort(number, kind)]
+
+
+def _effort(text: str, kind: str) -> int:
+    number = int(text) if re.fullmatch(r"[0-9]{1,18}", text) else text
+    return whole_number(number, f"the number after '{kind}:'", 1, MAX_EFFORT)

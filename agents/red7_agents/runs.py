@@ -18,9 +18,13 @@ CHECKPOINTS = "checkpoints"
 LATEST = Path(CHECKPOINTS, "latest.safetensors")
 BEST = Path(CHECKPOINTS, "best.safetensors")
 
+KEPT_RECENT = 3
+KEPT_SPREAD = 10
+
 _MAX_CONFIG_BYTES = 1_000_000
 # The keys of a config in which the seeds of one experiment may differ.
-_NOT_OF_THE_METHOD = ("seed", "version", "steps", "minutes", "checkpoint_steps", "eval_games")
+_NOT_OF_THE_METHOD = ("seed", "version", "steps", "minutes", "checkpoint_steps")
+_OF_THE_CURVE = "eval_"
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 
@@ -36,6 +40,18 @@ def numbered_checkpoints(folder: Path) -> list[tuple[int, Path]]:
     """A run's numbered checkpoints with their steps, oldest first."""
     files = ((_NUMBERED.fullmatch(file.name), file) for file in (folder / CHECKPOINTS).glob("*"))
     return sorted((int(match[1]), file) for match, file in files if match)
+
+
+def kept_steps(steps: Sequence[int], spacing: int | None = None) -> set[int]:
+    """The oldest in each stretch of the run, and the newest.
+
+    Without a `spacing` there are at most ten stretches, and the newest three stay. A stretch is
+    then a power of two long, so stretches merge as the run grows and the survivors of one
+    thinning stay evenly spread.
+    """
+    stretch = spacing or 1 << (steps[-1] // KEPT_SPREAD).bit_length()
+    oldest_of_stretch = {step // stretch: step for step in reversed(steps)}
+    return {*oldest_of_stretch.values(), *steps[-1 if spacing else -KEPT_RECENT :]}
 
 
 def newest_first(folder: Path) -> list[Path]:
@@ -54,16 +70,32 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 
 def group_seeds(folders: Sequence[Path]) -> dict[str, list[Path]]:
-    """The runs under names for a legend, with those that differ only in seed together."""
-    groups: dict[str, list[Path]] = {}
-    for folder in dict.fromkeys(folders):
-        try:
-            config = read_config(folder)
-        except Red7Error:  # its checkpoints and metrics are still of use
-            config = {}
-        method = sorted(item for item in config.items() if item[0] not in _NOT_OF_THE_METHOD)
-        groups.setdefault(repr(method or folder), []).append(folder)
+    """The runs under names for a legend, with those that differ only in seed together.
+
+    A second line names the settings in which the groups differ.
+    """
+    methods = {folder: _method(folder) for folder in folders}
+    groups: dict[object, list[Path]] = {}
+    for folder, method in methods.items():
+        groups.setdefault(repr(sorted(method.items())) if method else folder, []).append(folder)
+    names = dict.fromkeys(name for method in methods.values() for name in method)
+    differing = [n for n in names if len({m[n] for m in methods.values() if n in m}) > 1]
+    legend = {}
+    for first, *others in groups.values():
+        own = ", ".join(f"{n} {methods[first][n]}" for n in differing if n in methods[first])
+        name = f"{first} and {len(others)} more" if others else f"{first}"
+        legend[f"{name}\n{own}" if own else name] = [first, *others]
+    return legend
+
+
+def _method(folder: Path) -> dict[str, str]:
+    try:
+        config = read_config(folder)
+    except Red7Error:  # its checkpoints and metrics are still of use
+        return {}
+    constants = config.pop("class_attributes", None)
     return {
-        f"{first}" + (f" and {len(others)} more" if others else ""): [first, *others]
-        for first, *others in groups.values()
+        name: " ".join(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in (config | (constants if isinstance(constants, dict) else {})).items()
+        if name not in _NOT_OF_THE_METHOD and not name.startswith(_OF_THE_CURVE)
     }

@@ -28,7 +28,7 @@ def _games() -> None:
     Record.from_json(Record.from_game(env.unwrapped.game).to_json())
     view = Game(_FULL, seed=1).view(0)
     view.observation()
-    view.redeal(seed=1)
+    view.resample(seed=1)
     engine.would_act_solo(view.engine_views(), 0)
     engine.takeable_solo(view.engine_views())
     deal = LazyDeal(_FULL)
@@ -42,7 +42,7 @@ def _batches() -> None:
         look()
     assert len(batch.observations)
     batch.step(batch.legal[:, 0])
-    batch.redeal(seed=1).view(0)
+    batch.resample(seed=1).view(0)
     batch.engine_views()
 
 
@@ -62,12 +62,12 @@ def _playing(*names: str) -> Callable[[], None]:
 
 
 def _learning() -> None:
-    from red7_agents.models.decisions import Decisions
-    from red7_agents.players.playouts import play_out
+    from red7_agents.models.information_states import InformationStates
+    from red7_agents.search.rollout import rollout
 
     batch, agent = Batch(Rules(), 2), load("pretrained")
-    Decisions.of_batch(batch, np.arange(2)).observations(np.arange(2))
-    play_out(agent.model_for(Rules()), batch, agent.act_batch(batch))  # type: ignore[attr-defined]
+    InformationStates.of_batch(batch, np.arange(2)).observations(np.arange(2))
+    rollout(agent.model_for(Rules()), batch, agent.act_batch(batch))  # type: ignore[attr-defined]
 
 
 def _solving() -> None:
@@ -81,7 +81,7 @@ _STAGES = {
     "the baselines and pimc": _playing("greedy", "pimc:1"),
     "ismcts": _playing("ismcts:1"),
     "the move features": _playing("pretrained"),
-    "playouts": _learning,
+    "rollouts": _learning,
     "expert": _playing("expert"),
     "small games": _solving,
 }
@@ -92,7 +92,7 @@ def compile_everything(again: bool = False) -> bool:
     cache = compiled.jit.cache
     if cache is None or ((cache / "complete").exists() and not again):
         return False
-    print("red7: compiling, which takes about a minute, once", file=sys.stderr, flush=True)
+    print("red7: compiling, which takes a few minutes, once", file=sys.stderr, flush=True)
     with engine.jit.quietly(), compiled.jit.quietly():
         for number, (subject, use) in enumerate(_STAGES.items(), 1):
             print(f"  {number} of {len(_STAGES)}: {subject}", file=sys.stderr, flush=True)

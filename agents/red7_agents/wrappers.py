@@ -1,6 +1,6 @@
 """The move features for any RL library. This module is public, and needs no torch.
 
-Under these wrappers an observation is a table of shape (57, 240), with a row for each legal move
+Under these wrappers an observation is a matrix of shape (57, 240), with a row for each legal move
 in rising order and then rows of zeros. An action is the number of a row.
 """
 
@@ -16,8 +16,8 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import BaseWrapper
 
 from red7_agents.agent import check_movers_view
-from red7_agents.models.decisions import Decisions
 from red7_agents.models.features.names import FEATURE_BOUND, FEATURES
+from red7_agents.models.information_states import InformationStates
 from red7_env import Red7Error, View
 from red7_env.adapters.forfeit import NEVER_LEGAL, step_illegally
 from red7_env.adapters.gymnasium.vector import SingleSeatVectorEnv
@@ -35,8 +35,8 @@ def move_features(view: View) -> Floats:
     if isinstance(view, View) and not view.legal_actions():
         return np.empty((0, FEATURES), np.float32)
     check_movers_view(view)
-    decision = Decisions.of_views([view])
-    return decision.features(*decision.moves(every_legal=True)[1:])
+    info_state = InformationStates.of_views([view])
+    return info_state.features(*info_state.moves(every_legal=True)[1:])
 
 
 class MoveFeatures(
@@ -48,7 +48,7 @@ class MoveFeatures(
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         _check_env(env, type(self))
         super().__init__(env)
-        self.observation_space, self.action_space = _table_space(), spaces.Discrete(MAX_LEGAL)
+        self.observation_space, self.action_space = _matrix_space(), spaces.Discrete(MAX_LEGAL)
         self._legal = np.empty(0, np.int64)
 
     def action_masks(self) -> Flags:
@@ -58,18 +58,18 @@ class MoveFeatures(
         return self._observe(self.env.reset(seed=seed, options=options)[1], False)
 
     def step(self, action: int) -> tuple[Floats, SupportsFloat, bool, bool, Info]:
-        _, reward, terminated, truncated, info = _step_row(self.env.step, action, self._legal)
-        table, info = self._observe(info, terminated)
-        return table, reward, terminated, truncated, info
+        _, reward, terminated, truncated, info = _step_row(self, action, self._legal)
+        matrix, info = self._observe(info, terminated)
+        return matrix, reward, terminated, truncated, info
 
     def _observe(self, info: Info, ended: bool) -> tuple[Floats, Info]:
         self._legal = np.flatnonzero(info["action_mask"])
         view = None if ended else self.get_wrapper_attr("game").view(info["seat"])
-        return _table(view), {**info, "action_mask": _mask(len(self._legal))}
+        return _matrix(view), {**info, "action_mask": _mask(len(self._legal))}
 
 
 class AECMoveFeatures(BaseWrapper):  # type: ignore[misc]
-    """For `red7_env.env()`. The table and its mask are `observation` and `action_mask`."""
+    """For `red7_env.env()`. The matrix and its mask are `observation` and `action_mask`."""
 
     def __init__(self, env: AECEnv) -> None:
         _check_env(env, type(self))
@@ -77,7 +77,7 @@ class AECMoveFeatures(BaseWrapper):  # type: ignore[misc]
         self.action_spaces = {agent: spaces.Discrete(MAX_LEGAL) for agent in env.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=_table_space(), action_mask=spaces.Box(0, 1, (MAX_LEGAL,), np.int8)
+                observation=_matrix_space(), action_mask=spaces.Box(0, 1, (MAX_LEGAL,), np.int8)
             )
             for agent in env.possible_agents
         }
@@ -91,13 +91,13 @@ class AECMoveFeatures(BaseWrapper):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         count = len(self._legal(agent))
         view = self.unwrapped.game.view(self.possible_agents.index(agent)) if count else None
-        return {"observation": _table(view), "action_mask": _mask(count)}
+        return {"observation": _matrix(view), "action_mask": _mask(count)}
 
     def step(self, action: int | None) -> None:
         if action is None:
             self.env.step(None)
         else:
-            _step_row(self.env.step, action, self._legal(self.agent_selection))
+            _step_row(self, action, self._legal(self.agent_selection))
 
     def _legal(self, agent: str) -> Ints:
         return np.flatnonzero(self.env.observe(agent)["action_mask"])
@@ -121,7 +121,7 @@ class VectorMoveFeatures(VectorWrapper):
                 "a game that is cut short and dealt again in one step leaves no moves to "
                 "describe: use another autoreset_mode, or no max_episode_steps"
             )
-        self.single_observation_space = _table_space()
+        self.single_observation_space = _matrix_space()
         self.single_action_space = spaces.Discrete(MAX_LEGAL)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -138,19 +138,19 @@ class VectorMoveFeatures(VectorWrapper):
             raise Red7Error(f"an action is a row from 0 to {MAX_LEGAL - 1}")
         chosen = self._native.batch.legal[np.arange(self.num_envs), rows]
         _, rewards, terminated, truncated, infos = self.env.step(chosen.clip(min=NEVER_LEGAL))
-        tables, infos = self._observe(infos)
+        matrices, infos = self._observe(infos)
         if "final_obs" in infos:
             for row in np.flatnonzero(terminated):
-                infos["final_obs"][row] = _table(None)
+                infos["final_obs"][row] = _matrix(None)
             infos["final_info"]["action_mask"] = _mask(terminated.astype(np.int64))
-        return tables, rewards, terminated, truncated, infos
+        return matrices, rewards, terminated, truncated, infos
 
     def _observe(self, infos: Info) -> tuple[Floats, Info]:
         batch, forfeited = self._native.batch, infos["illegal_action"] > 0
-        tables, _ = Decisions.of_batch(batch, np.arange(batch.size)).feature_tables()
-        tables[forfeited] = 0
+        matrices, _ = InformationStates.of_batch(batch, np.arange(batch.size)).feature_matrices()
+        matrices[forfeited] = 0
         counts = np.where(forfeited, 1, batch.legal_count.clip(min=1))
-        return tables, {**infos, "action_mask": _mask(counts)}
+        return matrices, {**infos, "action_mask": _mask(counts)}
 
 
 def _check_env(env: Any, wrapper: type) -> None:
@@ -164,23 +164,23 @@ def _check_env(env: Any, wrapper: type) -> None:
         raise Red7Error(f"{wrapper.__name__} needs Red7's own {ACTIONS} actions, not {space}")
 
 
-def _table_space() -> spaces.Space[Any]:
+def _matrix_space() -> spaces.Space[Any]:
     return spaces.Box(-FEATURE_BOUND, FEATURE_BOUND, (MAX_LEGAL, FEATURES), np.float32)
 
 
-def _table(view: View | None) -> Floats:
+def _matrix(view: View | None) -> Floats:
     if view is None:
         return np.zeros((MAX_LEGAL, FEATURES), np.float32)
-    table: Floats = Decisions.of_views([view]).feature_tables()[0][0]
-    return table
+    matrix: Floats = InformationStates.of_views([view]).feature_matrices()[0][0]
+    return matrix
 
 
 def _mask(counts: int | Ints) -> NDArray[np.int8]:
     return (np.arange(MAX_LEGAL) < np.asarray(counts)[..., None]).astype(np.int8)
 
 
-def _step_row(step: Any, action: int, legal: Ints) -> Any:
+def _step_row(wrapper: Any, action: int, legal: Ints) -> Any:
     row = whole_number(action, "an action", 0, MAX_LEGAL - 1)
-    return (
-        step(int(legal[row])) if row < len(legal) else step_illegally(step, row, _mask(len(legal)))
-    )
+    if row < len(legal):
+        return wrapper.env.step(int(legal[row]))
+    return step_illegally(wrapper, row, _mask(len(legal)))

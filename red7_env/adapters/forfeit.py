@@ -1,27 +1,35 @@
-"""For wrappers that number the actions in their own way."""
+"""What happens after an illegal action, also under wrappers that number actions their own way."""
 
 import warnings
-from collections.abc import Callable
-from typing import TypeVar
+from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from red7_env.errors import IllegalActionError
 
-Outcome = TypeVar("Outcome")
-
 # One card cannot go to both the palette and the canvas.
 NEVER_LEGAL = 0
 
+_warned = WeakSet[object]()
 
-def step_illegally(step: Callable[[int], Outcome], choice: int, mask: ArrayLike) -> Outcome:
+
+def warn_of_forfeit(env: object, offender: str, reason: object) -> None:
+    """Once for each environment, since a policy that ignores the mask forfeits most episodes."""
+    if env not in _warned:
+        _warned.add(env)
+        advice = "Apply the action_mask. Later forfeits show only in info['illegal_action']"
+        warnings.warn(f"{offender} forfeits, because {reason}. {advice}", stacklevel=4)
+
+
+def step_illegally(wrapper: Any, choice: int, mask: ArrayLike) -> Any:
     """Make the environment handle an illegal action, but give the reason in the wrapper's terms."""
     reason = f"{choice} is not legal: the mask allows only {np.flatnonzero(mask).tolist()}"
     try:
         with warnings.catch_warnings(action="ignore"):
-            outcome = step(NEVER_LEGAL)
+            outcome = wrapper.env.step(NEVER_LEGAL)
     except IllegalActionError:
         raise IllegalActionError(reason) from None
-    warnings.warn(f"the learner forfeits, because {reason}", stacklevel=3)
+    warn_of_forfeit(wrapper, "the learner", reason)
     return outcome

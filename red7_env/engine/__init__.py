@@ -34,12 +34,13 @@ from red7_env.engine.bits import (
 )
 from red7_env.engine.chance import SEED_MASK, below, derive, derived_seeds
 from red7_env.engine.compiler import ENGINE_FOLDER, Compiler, jit
-from red7_env.engine.dealing import conceal, redeal
+from red7_env.engine.dealing import conceal, resample
 from red7_env.engine.encoding import (
     GLOBAL_STATE_SIZE,
     OBSERVATION_SIZE,
     OBSERVATION_VERSION,
     SLICES,
+    STATE_SLICES,
     laid_out,
     observe,
 )
@@ -63,10 +64,10 @@ from red7_env.engine.solo import (
     observe_with_mask,
     payoffs_solo,
     play_solo,
-    redeal_solo,
+    refresh_solo,
     replay_view,
+    resample_solo,
     start_solo,
-    survey_solo,
     takeable_solo,
     would_act_solo,
 )
@@ -111,18 +112,18 @@ from red7_env.engine.state import (
 )
 from red7_env.engine.stepping import (
     NEXT_GAME_STREAM,
+    check_rows,
     copy_games,
     deal_games,
     first_illegal,
     global_states,
     mark_actions,
-    movers_trails,
+    movers_histories,
     movers_views,
     observe_games,
     recall_games,
-    redeal_games,
+    refresh_games,
+    resample_games,
     step_games,
-    survey_games,
-    survey_rows,
     trace_game,
 )

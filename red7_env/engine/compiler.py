@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, event
+from numba.core import caching, event, registry, sigutils
 
 from red7_env.errors import Red7Error
 
@@ -76,11 +76,15 @@ class _MendingCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            loaded = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             with suppress(OSError):
                 self.flush()
             return None
+        # Numba numbers its files without a lock, so two processes that compile at once can leave
+        # one signature's code under the other's name.
+        wanted, _ = sigutils.normalize_signature(signature)
+        return loaded if loaded and tuple(loaded.signature.args) == tuple(wanted) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
@@ -107,17 +111,18 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 def _cache_folder(sources: tuple[Path, ...]) -> Path | None:
     """A writable folder named after the source and all else that shapes its code, if any."""
-    toolchain = sys.version, numba.__version__, numba.config.BOUNDSCHECK, sources
+    processor = registry.cpu_target.target_context.codegen().magic_tuple()
+    toolchain = sys.version, numba.__version__, numba.config.BOUNDSCHECK, processor, sources
     digest = hashlib.sha256(ascii(toolchain).encode())
     for folder in sources:
         for file in sorted(folder.rglob("*.py")):
             if b"@jit" in (source := file.read_bytes()):
                 digest.update(source)
-    root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("red7"))
-    cache = root / digest.hexdigest()[:16]
     try:
+        root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("red7")).expanduser()
+        cache = root / digest.hexdigest()[:16]
         cache.mkdir(parents=True, exist_ok=True)
-    except OSError:
+    except (OSError, RuntimeError):  # the latter where there is no home folder
         return None
     return cache if os.access(cache, os.W_OK) else None
 

@@ -82,7 +82,7 @@ def conceal(state: State, seat: int) -> None:
 
 
 @jit
-def redeal(view: State, seed: int) -> None:
+def resample(view: State, seed: int) -> None:
     """Turn a view into a whole state, by dealing its unseen cards uniformly at random."""
     unseen = unseen_cards(view)
     view.seed = derive(seed, 0)

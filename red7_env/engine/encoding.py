@@ -47,7 +47,8 @@ SLICES = laid_out(
 )
 OBSERVATION_SIZE = SLICES["target"].stop
 # The global state is seat 0's observation, then a plane for each hand and one for the deck.
-GLOBAL_STATE_SIZE = OBSERVATION_SIZE + (MAX_PLAYERS + 1) * CARDS
+STATE_SLICES = laid_out(observation=OBSERVATION_SIZE, hands=MAX_PLAYERS * CARDS, deck=CARDS)
+GLOBAL_STATE_SIZE = STATE_SLICES["deck"].stop
 
 # Compiled code can read integer constants, but not a dictionary.
 _HAND = SLICES["hand"].start

@@ -1,6 +1,6 @@
 """A round's past, and the information state that holds it.
 
-A *trail* is the state before each move of a round, and then the present one.
+A *history* is the state before each move of a round, and then the present one.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from red7_env.engine.bits import CARDS, NO_CARD, count, lowest, without_lowest
 from red7_env.engine.chance import below, derive
 from red7_env.engine.compiler import jit
-from red7_env.engine.dealing import conceal, redeal
+from red7_env.engine.dealing import conceal, resample
 from red7_env.engine.encoding import OBSERVATION_SIZE, laid_out, observe
 from red7_env.engine.moves import next_round, play
 from red7_env.engine.state import (
@@ -40,22 +40,22 @@ _SEAT, _ROUND, _PLAYED, _MOVES = (
     INFORMATION_STATE_SLICES[name].start for name in ("seat", "round", "played", "moves")
 )
 _PER_MOVE = len(MOVE_FIELDS)
-# `redeal` uses the streams below this one.
+# `resample` uses the streams below this one.
 _DRAW_STREAM = 2
 
 
 @jit
-def trace(start: State, actions: NDArray[np.int16], trail: States) -> int:
-    """Play a game again, to get the trail of its last round. Returns that round's move count."""
-    trail[0] = start
+def trace(start: State, actions: NDArray[np.int16], history: States) -> int:
+    """Play a game again, to get the history of its last round. Returns that round's move count."""
+    history[0] = start
     moves = 0
     for action in actions:
-        trail[moves + 1] = trail[moves]
+        history[moves + 1] = history[moves]
         moves += 1
-        play(trail[moves], np.int64(action))  # type: ignore[arg-type]  # or it compiles anew
-        if trail[moves].phase == ROUND_OVER:
-            next_round(trail[moves])
-            trail[0] = trail[moves]
+        play(history[moves], np.int64(action))  # type: ignore[arg-type]  # or it compiles anew
+        if history[moves].phase == ROUND_OVER:
+            next_round(history[moves])
+            history[0] = history[moves]
             moves = 0
     return moves
 
@@ -66,18 +66,18 @@ def _code(card: int) -> float:
 
 
 @jit
-def recall(trail: States, actions: NDArray[np.int16], seat: int, out: Floats) -> None:
-    """Write the seat's information state after these moves. The trail may be concealed or not."""
-    present = trail[len(actions)]
+def recall(history: States, actions: NDArray[np.int16], seat: int, out: Floats) -> None:
+    """Write the seat's information state after these moves. The history may be concealed or not."""
+    present = history[len(actions)]
     observe(present, seat, out)
     for index in range(OBSERVATION_SIZE, INFORMATION_STATE_SIZE):
         out[index] = 0
     out[_SEAT + seat] = 1
     out[_ROUND] = min(present.round / CARDS, 1)
     for move, action in enumerate(actions):
-        before, mover = trail[move], trail[move].to_move
+        before, mover = history[move], history[move].to_move
         place = (mover - seat + present.players) % present.players
-        drawn = trail[move + 1].hands[mover] & ~before.hands[mover]
+        drawn = history[move + 1].hands[mover] & ~before.hands[mover]
         to_palette, to_canvas = divmod(min(action, FOLD), ACTION_STRIDE)
         fields = (
             (place + 1) / MAX_PLAYERS,
@@ -95,12 +95,12 @@ def recall(trail: States, actions: NDArray[np.int16], seat: int, out: Floats) ->
 
 
 @jit
-def redeal_round(trail: States, moves: int, seed: int, opening: State, present: State) -> None:
+def resample_round(history: States, moves: int, seed: int, opening: State, present: State) -> None:
     """Deal what the mover has not seen afresh, and find an opening from which the same moves
-    lead there. `opening` and `present` come in as the trail's two ends."""
+    lead there. `opening` and `present` come in as the history's two ends."""
     seat = present.to_move
     conceal(present, seat)
-    redeal(present, seed)
+    resample(present, seed)
     conceal(opening, seat)
     opening.seed = present.seed
     height = 0
@@ -116,8 +116,8 @@ def redeal_round(trail: States, moves: int, seed: int, opening: State, present: 
     # returns to the deck. A rival's draw may have been any secret card that it then held.
     stream = derive(seed, _DRAW_STREAM)
     for move in range(moves - 1, -1, -1):
-        before, mover = trail[move], trail[move].to_move
-        held_before, held_after = before.hands[mover], trail[move + 1].hands[mover]
+        before, mover = history[move], history[move].to_move
+        held_before, held_after = before.hands[mover], history[move + 1].hands[mover]
         drawn = held_after & ~held_before & ~before.known
         if drawn:
             card = lowest(drawn)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from red7_env.engine.compiler import jit
-from red7_env.engine.dealing import conceal, first_mover, redeal, start_game
+from red7_env.engine.dealing import conceal, first_mover, resample, start_game
 from red7_env.engine.encoding import observe, observe_everything
 from red7_env.engine.legal import can_act, legal_actions, takeable_cards
 from red7_env.engine.moves import next_round, payoff, play
@@ -21,7 +21,7 @@ _BLOCK = 64
 @jit.brief
 def start_solo(game: States, seed: int, legal: Ints) -> tuple[int, int, int]:
     start_game(game[0], seed)
-    return survey_solo(game, legal)
+    return refresh_solo(game, legal)
 
 
 @jit.brief
@@ -30,18 +30,18 @@ def next_round_solo(game: States) -> None:
 
 
 @jit.brief
-def survey_solo(game: States, legal: Ints) -> tuple[int, int, int]:
+def refresh_solo(game: States, legal: Ints) -> tuple[int, int, int]:
     """Fill `legal`. Returns how many actions it holds, the mover and the phase."""
     return legal_actions(game[0], legal), game[0].to_move, game[0].phase
 
 
 @jit.brief
 def play_solo(game: States, action: int, legal: Ints, legal_count: int) -> tuple[int, int, int]:
-    """Play an action that is in `legal`, and survey. For any other, the count is REFUSED."""
+    """Play an action that is in `legal`, and refresh. For any other, the count is REFUSED."""
     for slot in range(legal_count):
         if legal[slot] == action:
             play(game[0], action)
-            return survey_solo(game, legal)
+            return refresh_solo(game, legal)
     return REFUSED, game[0].to_move, game[0].phase
 
 
@@ -74,12 +74,12 @@ def global_state_solo(game: States, out: Floats) -> None:
 
 
 @jit.brief
-def replay_view(trail: States, actions: NDArray[np.int16], seat: int) -> None:
-    """From a round's opening in `trail[0]`, make the seat's view before each move and after all."""
+def replay_view(views: States, actions: NDArray[np.int16], seat: int) -> None:
+    """From a round's opening in `views[0]`, make the seat's view before each move and after all."""
     for move, action in enumerate(actions):
-        trail[move + 1] = trail[move]
-        play(trail[move + 1], np.int64(action))  # type: ignore[arg-type]  # or it compiles anew
-    conceal_all(trail, seat)
+        views[move + 1] = views[move]
+        play(views[move + 1], np.int64(action))  # type: ignore[arg-type]  # or it compiles anew
+    conceal_all(views, seat)
 
 
 @jit.brief
@@ -89,8 +89,8 @@ def conceal_all(states: States, seat: int) -> None:
 
 
 @jit.brief
-def redeal_solo(view: States, seed: int) -> None:
-    redeal(view[0], seed)
+def resample_solo(view: States, seed: int) -> None:
+    resample(view[0], seed)
 
 
 @jit.brief

@@ -10,7 +10,7 @@ from red7_env.engine.chance import derive
 from red7_env.engine.compiler import jit
 from red7_env.engine.dealing import conceal, start_game
 from red7_env.engine.encoding import observe, observe_everything
-from red7_env.engine.history import recall, redeal_round, trace
+from red7_env.engine.history import recall, resample_round, trace
 from red7_env.engine.legal import legal_actions
 from red7_env.engine.moves import next_round, payoff, play
 from red7_env.engine.state import (
@@ -44,7 +44,7 @@ def copy_games(sources: States, targets: States, rows: Ints) -> None:
 
 
 @jit.brief
-def survey_rows(rows: Ints, size: int) -> tuple[bool, bool]:
+def check_rows(rows: Ints, size: int) -> tuple[bool, bool]:
     """Whether all are rows of a batch of this size, and whether they rise."""
     inside = rising = True
     for index in range(len(rows)):
@@ -106,7 +106,7 @@ def step_games(
 
 
 @jit
-def survey_games(
+def refresh_games(
     states: States, rows: Ints, legal: Ints, legal_count: Ints, to_move: Ints, observations: Floats
 ) -> None:
     """`observations` may have no rows. In one loop, its stores overlap the search for actions."""
@@ -145,48 +145,48 @@ def movers_views(states: States, rows: Ints, views: States) -> None:
 
 @jit
 def recall_games(
-    starts: States, log: Log, lengths: Ints, rows: Ints, seats: Ints, trail: States, out: Floats
+    starts: States, log: Log, lengths: Ints, rows: Ints, seats: Ints, history: States, out: Floats
 ) -> None:
     for index in range(len(rows)):
         row = rows[index]
         end = lengths[row]
-        moves = trace(starts[row], log[row, :end], trail)
-        recall(trail, log[row, end - moves : end], seats[index], out[index])
+        moves = trace(starts[row], log[row, :end], history)
+        recall(history, log[row, end - moves : end], seats[index], out[index])
 
 
 @jit
-def movers_trails(
+def movers_histories(
     starts: States, log: Log, lengths: Ints, rows: Ints, views: States, actions: Log, ends: Ints
 ) -> None:
-    """Each mover's concealed trail, end to end, and beside each view the action played in it."""
+    """Each mover's concealed history, end to end, and beside each view the action played in it."""
     first = 0
     for index in range(len(rows)):
-        row, trail = rows[index], views[first:]
+        row, history = rows[index], views[first:]
         end = lengths[row]
-        moves = trace(starts[row], log[row, :end], trail)
+        moves = trace(starts[row], log[row, :end], history)
         for move in range(moves + 1):
-            conceal(trail[move], trail[moves].to_move)
+            conceal(history[move], history[moves].to_move)
             actions[first + move] = log[row, end - moves + move] if move < moves else -1
         ends[index] = first = first + moves + 1
 
 
 @jit
-def trace_game(starts: States, log: Log, lengths: Ints, row: int, trail: States) -> int:
-    return trace(starts[row], log[row, : lengths[row]], trail)
+def trace_game(starts: States, log: Log, lengths: Ints, row: int, history: States) -> int:
+    return trace(starts[row], log[row, : lengths[row]], history)
 
 
 @jit
-def redeal_games(
-    states: States, starts: States, log: Log, lengths: Ints, seed: int, trail: States
+def resample_games(
+    states: States, starts: States, log: Log, lengths: Ints, seed: int, history: States
 ) -> None:
     """Deal what each mover has not seen afresh. Each game then begins with its present round."""
     for row in range(len(states)):
         end = lengths[row]
-        lengths[row] = moves = trace(starts[row], log[row, :end], trail)
+        lengths[row] = moves = trace(starts[row], log[row, :end], history)
         for move in range(moves):
             log[row, move] = log[row, end - moves + move]
-        starts[row] = trail[0]
-        redeal_round(trail, moves, derive(seed, row), starts[row], states[row])
+        starts[row] = history[0]
+        resample_round(history, moves, derive(seed, row), starts[row], states[row])
 
 
 @jit

@@ -52,9 +52,12 @@ def card_id(name: object) -> int:
 
 
 def colour_id(name: object) -> int:
-    if plain(name) not in _COLOUR_IDS:
+    """The number of a colour, from its name, its initial or a card of it."""
+    if _CARD.fullmatch(plain(name)):
+        return card_id(name) % COLOURS
+    if plain(name) not in _COLOUR_WORDS:
         raise Red7Error(f"{quote(name)} is not a rule: choose from {', '.join(RULE_TEXT)}")
-    return _COLOUR_IDS[plain(name)]
+    return _COLOUR_WORDS[plain(name)]
 
 
 def colour_name(card: str) -> str:

@@ -1,10 +1,16 @@
 """JSON as people really save it: in any usual encoding, letter case and spacing."""
 
 import json
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import charset_normalizer
+
 from red7_env.errors import Red7Error, quote
+
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_ENCODINGS = [*_UNICODE, "cp1252", "latin_1"]
 
 
 def read_json(text: str | bytes, kind: str, max_bytes: int) -> Any:
@@ -13,14 +19,7 @@ def read_json(text: str | bytes, kind: str, max_bytes: int) -> Any:
         raise Red7Error(f"expected JSON text, not {quote(text)}")
     if len(text) > max_bytes:
         raise Red7Error(f"a {kind} is at most {max_bytes:,} bytes long")
-    if isinstance(text, bytes):
-        raw = text
-        try:
-            text = raw.decode(json.detect_encoding(raw))
-        except UnicodeDecodeError:
-            # Only names reach beyond ASCII, so a wrong guess cannot change a game or a run.
-            text = raw.decode("cp1252", errors="replace")
-    text = text.lstrip("\ufeff")
+    text = (decoded(text) if isinstance(text, bytes) else text).lstrip("\ufeff")
     if not text.strip():
         raise Red7Error(f"this is not a {kind}: it is empty")
     try:
@@ -34,6 +33,12 @@ def read_json(text: str | bytes, kind: str, max_bytes: int) -> Any:
         raise Red7Error(f"this is not valid JSON at {where}: {error.msg}") from None
     except (RecursionError, ValueError):
         raise Red7Error(f"this is not a {kind}: a value is too deep or too long") from None
+
+
+def decoded(content: bytes) -> str:
+    """Only names reach beyond ASCII, so a wrong guess cannot change a game or a run."""
+    guesses = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    return str(guesses.best())
 
 
 def listed(value: object) -> Sequence[Any]:

@@ -20,7 +20,7 @@ from red7_env.engine import (
     State,
     States,
     play_solo,
-    survey_solo,
+    refresh_solo,
 )
 from red7_env.errors import Red7Error, checked_seed, quote, whole_number, within
 from red7_env.notation.cards import (
@@ -104,7 +104,7 @@ class NoMoveError(Red7Error):
 
 def _check_next_moves(states: States, rules: Rules) -> None:
     legal = np.empty(MAX_LEGAL, np.int64)
-    legal_count, mover, phase = survey_solo(states, legal)
+    legal_count, mover, phase = refresh_solo(states, legal)
     if phase != GAME_OVER and not legal_count:
         raise NoMoveError(
             f"position: the mover has no legal action in phase {PHASE_NAMES[phase]!r}"
@@ -188,17 +188,15 @@ def _phase_id(name: object) -> int:
     return PHASE_NAMES.index(text)
 
 
-def _acting_seven(name: object) -> int:
-    if name is None:
-        raise Red7Error("this is missing: the phase 'after seven' needs the 7 that acts")
-    return card_id(name)
-
-
 def _set_turn(state: State, fields: Fields, rules: Rules) -> None:
     to_move = fields.read("to_move", fields.seat)
     out = fields.read("out", lambda seats: set(map(fields.seat, listed(seats))), ())
-    phase = fields.read("phase", _phase_id, "turn")
-    seven = fields.read("seven", _acting_seven) if phase == AFTER_SEVEN else NO_CARD
+    seven = fields.read("seven", lambda name: NO_CARD if name is None else card_id(name))
+    phase = fields.read("phase", _phase_id, "turn" if seven == NO_CARD else "after seven")
+    if (phase == AFTER_SEVEN) != (seven != NO_CARD):
+        raise Red7Error(
+            "position, seven: the phase 'after seven', and no other, needs the 7 that acts"
+        )
     if to_move in out:
         raise Red7Error(f"position, to_move: seat {to_move} is out of the round")
     if (rules.players - len(out) == 1) != (phase == GAME_OVER):

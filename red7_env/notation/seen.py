@@ -24,7 +24,8 @@ def seen_states_from(rules: Rules, seen: Mapping[str, Any]) -> tuple[int, States
     fields = Fields(seen, checked_rules(rules).players, _REQUIRED, optional)
     to_move = fields.read("to_move", fields.seat)
     seat = fields.read("seat", fields.seat, to_move)
-    if seat != to_move and plain(seen.get("phase")) not in ("", "turn", "game over"):
+    acting = seen.get("seven") or plain(seen.get("phase")) not in ("", "turn", "game over")
+    if seat != to_move and acting:
         raise Red7Error(
             "position, phase: in the middle of a turn, only its player's view can be made"
         )

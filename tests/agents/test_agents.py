@@ -4,18 +4,11 @@ import random
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 from red7_agents import load
 from red7_agents.evaluation.arena import evaluate
-from red7_agents.models.inference import score_choices
-from red7_agents.models.network import LOGIT_SCALE
-from red7_agents.players.expert import agent as expert
-from red7_agents.players.expert.race import Trial, race
-from red7_agents.players.pimc.solver import WORKSPACE
 from red7_env import Batch, Game, Red7Error, Rules, action_to_text, text_to_action
-from tests.agents.test_solver import random_game, solved
 from tests.env.test_open_batch import advance
 from tests.games import crowded_position, every_setting, main_settings, moments, position
 from tests.reference import FOLD
@@ -49,84 +42,18 @@ def test_expert_finishes_a_round(rules):
     assert game.over or sum(game.scores) > 0
 
 
-@pytest.mark.parametrize("name", [*ANY_SETTING, "pimc:4", "expert"])
-def test_hidden_cards_change_no_move(name, monkeypatch):
+@pytest.mark.parametrize("name", [*ANY_SETTING, "pimc:4", "expert:36"])  # each deal sways it
+def test_hidden_cards_change_no_move(name):
     """Deep in a round, in twins with the same moves and other hidden cards all along."""
-    monkeypatch.setattr(expert, "_playouts_per_stage", lambda _: 9)  # so that each deal sways it
     rules = Rules() if "pimc" in name else Rules(3, draw=True, actions=True)
     batch = advance(Batch(rules, 8), 5)
-    twins = batch.copy().redeal(seed=1)
+    twins = batch.copy().resample(seed=1)
     assert sum(len(batch.view(row).history) == 5 for row in range(8)) > 3
     assert (twins.states() != batch.states()).any(1).all()
     moves = [load(name, seed=5).act_batch(each).tolist() for each in (batch, twins)]
     for games in (map(each.game, range(8)) for each in (batch, twins)):
         moves.append(load(name, seed=5).act_many(game.view(game.to_move) for game in games))
     assert moves == [moves[0]] * 4
-
-
-def known_hands(seed):
-    """Two-player basic with no deck, so that search can tell the other hand, and its solution."""
-    game = random_game(random.Random(seed), (4, 4))
-    return game.view(game.to_move), solved(np.zeros(1, WORKSPACE)[0], game)
-
-
-def test_experts_search_mends_the_networks_blunders():
-    network, searcher, mended = load("pretrained"), load("expert", seed=0), []
-    for view, wins in map(known_hands, range(400)):
-        if any(wins.values()) and not wins[network.act(view)]:
-            mended.append(wins[searcher.act(view)])
-    assert len(mended) >= 8
-    assert np.mean(mended) > 0.5
-
-
-def test_experts_deals_follow_what_the_moves_say(monkeypatch):
-    def says_r7(network, view, deals, most_moves):
-        assert view.history
-        hands = (deals.game(row).position()["hands"][1 - view.seat] for row in range(deals.size))
-        return np.array([20.0 * ("R7" in hand) for hand in hands])
-
-    def playout(network, batch, actions, horizon):
-        hands.extend(batch.game(row).position()["hands"] for row in range(0, batch.size, 5))
-        return np.zeros(batch.size)
-
-    game, hands = Game(seed=4), []
-    game.step(game.legal_actions()[0])
-    monkeypatch.setattr(expert, "log_likelihoods", says_r7)
-    monkeypatch.setattr(expert, "play_out", playout)
-    load("expert", seed=0).act(game.view(game.to_move))
-    assert hands and all("R7" in hand[1 - game.to_move] for hand in hands)
-
-
-def test_a_deal_that_is_drawn_many_times_counts_once(monkeypatch):
-    def all_for_the_first(network, view, deals, most_moves):
-        return 50.0 * (np.arange(deals.size) == 0)
-
-    def second_wins(network, batch, actions, horizon):
-        return 1.0 * (np.arange(batch.size) == 1)
-
-    game, trials = Game(seed=4), []
-    monkeypatch.setattr(expert, "log_likelihoods", all_for_the_first)
-    monkeypatch.setattr(expert, "play_out", second_wins)
-    monkeypatch.setattr(
-        expert, "race", lambda _, try_out, *__: trials.append(try_out(np.array([0, 1])))
-    )
-    load("expert", seed=0)._search(game.view(game.to_move), False)
-    assert (trials[0].shares.tolist(), trials[0].deals) == ([0, 1], 1)
-
-
-def test_experts_chances_follow_its_playouts_and_start_with_its_move():
-    network, errors = load("pretrained"), []
-    for view, wins in map(known_hands, range(12)):
-        chances = load("expert", seed=0).win_chances(view)
-        assert sorted(chances) == view.legal_actions() and chances[FOLD] == 0
-        assert all(0 <= chance <= 1 for chance in chances.values())
-        pick = next(iter(chances))
-        assert pick == load("expert", seed=0).act(view)
-        errors.append(
-            [abs(each[pick] - wins[pick]) for each in (chances, network.win_chances(view))]
-        )
-    searched, bare = np.mean(errors, 0)
-    assert searched < 0.7 * bare
 
 
 def test_greedy_prefers_palette_then_canvas_then_both():
@@ -221,29 +148,3 @@ def test_names_ignore_case_and_spaces():
 def test_baselines_need_no_torch():
     code = "import sys, red7_agents; red7_agents.load('ismcts'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
-
-
-def test_experts_effort_is_bounded_when_no_move_drops_out(monkeypatch):
-    def all_level(network, batch, actions, horizon):
-        playouts.append(batch.size)
-        return np.zeros(batch.size)
-
-    playouts = []
-    monkeypatch.setattr(expert, "play_out", all_level)
-    load("expert", seed=0).act(Game(seed=4).view(Game(seed=4).to_move))
-    assert 900 < sum(playouts) < 1050
-
-
-def test_a_race_trusts_playouts_as_far_as_they_are_precise():
-    def favours_the_second(actions):
-        return Trial(0.5 + 2 * gap * (actions == second), deals=5)
-
-    game = Game(seed=4)
-    choices = score_choices(
-        load("pretrained-v1").model_for(game.rules), Batch.from_view(game.view(game.to_move))
-    )
-    best = choices.top(2)[0]
-    first, second = choices.actions[best]
-    gap = LOGIT_SCALE * -np.diff(choices.logits[best])[0]
-    assert race(choices, favours_the_second, spread=0.2).action == second
-    assert race(choices, favours_the_second, spread=1.0).action == first

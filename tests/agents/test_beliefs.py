@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import red7_agents
-from red7_agents import MOVE_READINGS, MoveNetwork, ReadingNetwork, load
+from red7_agents import BELIEF_FEATURES, BeliefNetwork, MoveNetwork, load
 from red7_agents.models.beliefs.inference import BITS
-from red7_agents.models.decisions import Decisions
+from red7_agents.models.information_states import InformationStates
 from red7_env import Batch, Game, Rules, text_to_action
 from red7_env.notation.cards import CARD_NAMES
 from tests.env.test_open_batch import advance
@@ -16,13 +16,13 @@ from tests.games import main_settings, position
 
 
 def weights(view, seat):
-    bits = Decisions.of_views([view]).beliefs[0, seat, :BITS].tolist()
+    bits = InformationStates.of_views([view]).beliefs[0, seat, :BITS].tolist()
     each = {n: sum((b >> c & 1) << k for k, b in enumerate(bits)) for c, n in enumerate(CARD_NAMES)}
     return {card: weight for card, weight in each.items() if weight}
 
 
-def all_readings(decisions):
-    return decisions.readings(*decisions.moves(every_legal=True)[1:])
+def all_belief_features(info_states):
+    return info_states.belief_features(*info_states.moves(every_legal=True)[1:])
 
 
 def after(*moves):
@@ -56,24 +56,29 @@ def test_beliefs_favour_the_cards_that_are_held(rules):
 
 
 @main_settings
-def test_readings_are_the_same_from_a_view_a_batch_and_other_hidden_cards(rules):
+def test_belief_features_are_the_same_from_a_view_a_batch_and_other_hidden_cards(rules):
     batch = advance(Batch(rules, 30), 25)
-    views = Decisions.of_views([batch.view(row) for row in range(30)])
-    twins = batch.copy().redeal(seed=1)
-    assert np.abs(all_readings(views)[:, :-1]).max() > 0.3
+    views = InformationStates.of_views([batch.view(row) for row in range(30)])
+    twins = batch.copy().resample(seed=1)
+    assert np.abs(all_belief_features(views)[:, :-1]).max() > 0.3
     for games in (batch, twins):
-        assert (all_readings(Decisions.of_batch(games, np.arange(30))) == all_readings(views)).all()
+        assert (
+            all_belief_features(InformationStates.of_batch(games, np.arange(30)))
+            == all_belief_features(views)
+        ).all()
 
 
-def test_readings_are_zero_before_a_rival_has_moved():
-    assert not all_readings(Decisions.of_views([after()])).any()
+def test_belief_features_are_zero_before_a_rival_has_moved():
+    assert not all_belief_features(InformationStates.of_views([after()])).any()
 
 
-def test_readings_agree_with_hands_that_are_drawn_by_the_weights():
+def test_belief_features_agree_with_hands_that_are_drawn_by_the_weights():
     view = after("palette B6")
     believed, action = weights(view, seat=0), text_to_action("palette R6")
-    row = all_readings(Decisions.of_views([view]))[view.legal_actions().index(action)]
-    readings = dict(zip(MOVE_READINGS, row, strict=True))
+    row = all_belief_features(InformationStates.of_views([view]))[
+        view.legal_actions().index(action)
+    ]
+    belief_features = dict(zip(BELIEF_FEATURES, row, strict=True))
 
     def shares(chosen):
         own = [weight for card, weight in believed.items() if chosen(card)]
@@ -81,12 +86,18 @@ def test_readings_agree_with_hands_that_are_drawn_by_the_weights():
 
     sevens, green = shares(lambda card: card[1] == "7"), shares(lambda card: card[0] == "G")
     none = (1 - sevens) ** 4  # only a 7 beats R6
-    assert readings["outlook.no_palette_reply"] == pytest.approx(4 * (none[0] - none[1]), abs=1e-5)
-    assert readings["green.cards_of_colour"] == pytest.approx(6 * (green[0] - green[1]), abs=1e-5)
-    assert readings["in_force.replies"] == pytest.approx(6 * (sevens[0] - sevens[1]), abs=1e-5)
+    assert belief_features["outlook.no_palette_reply"] == pytest.approx(
+        4 * (none[0] - none[1]), abs=1e-5
+    )
+    assert belief_features["green.cards_of_colour"] == pytest.approx(
+        6 * (green[0] - green[1]), abs=1e-5
+    )
+    assert belief_features["in_force.replies"] == pytest.approx(
+        6 * (sevens[0] - sevens[1]), abs=1e-5
+    )
 
 
-@pytest.mark.parametrize(("model", "kind"), [(None, ReadingNetwork), (MoveNetwork, MoveNetwork)])
+@pytest.mark.parametrize(("model", "kind"), [(None, MoveNetwork), (BeliefNetwork, BeliefNetwork)])
 def test_both_built_in_networks_train_resume_and_load_by_themselves(tmp_path, model, kind):
     small = {"out": tmp_path, "games": 16, "threads": 1, "eval_games": 2}
     red7_agents.train(model=model, widths=4, steps=32, **small)
@@ -97,7 +108,7 @@ def test_both_built_in_networks_train_resume_and_load_by_themselves(tmp_path, mo
 
 def test_pretrained_reads_the_moves_and_its_forerunner_does_not():
     view = after("palette V2, canvas I2")
-    forgetful = view.redeal(seed=0).view(view.seat)
+    forgetful = view.resample(seed=0).view(view.seat)
     assert not forgetful.history
     for name, reads in (("pretrained", True), ("pretrained-v1", False)):
         assert (load(name).win_chances(view) != load(name).win_chances(forgetful)) == reads

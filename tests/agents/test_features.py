@@ -6,14 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from red7_agents import load, move_features
-from red7_agents.models.choices import top_choices
+from red7_agents import load, move_features, rollout
 from red7_agents.models.equity import share_if_won
 from red7_agents.models.features.lifts import lifting_cards
 from red7_agents.models.features.replies import chances_of_no_reply
-from red7_agents.players.expert import belief
-from red7_agents.players.expert.belief import log_likelihoods
-from red7_agents.players.playouts import play_out
+from red7_agents.models.moves import top_moves
+from red7_agents.search.determinize import ImportanceSampler
 from red7_env import Batch, Game, Rules, action_to_text
 from red7_env.engine.standing import standings
 from red7_env.engine.state import rival_standings
@@ -67,10 +65,10 @@ def test_features_are_finite_and_small(rules):
 
 
 @given(st.lists(st.lists(st.integers(-5, 5), max_size=8), max_size=5), st.integers(1, 4))
-def test_top_choices_sorts_each_game(games, width):
+def test_top_moves_sorts_each_game(games, width):
     starts = np.cumsum([0, *map(len, games)])
     top = np.empty((len(games), width), np.int64)
-    top_choices(starts, np.array([score for game in games for score in game], np.float32), top)
+    top_moves(starts, np.array([score for game in games for score in game], np.float32), top)
     for start, scores, row in zip(starts, games, top.tolist(), strict=False):
         order = sorted(range(len(scores)), key=lambda move: -scores[move])
         assert row == [*(start + move for move in order), *[-1] * width][:width]
@@ -88,12 +86,12 @@ def test_match_shares_sum_to_one_and_rise_with_points(players):
     assert (winners[0], winners[-1]) == pytest.approx((1 / players, 1))
 
 
-def test_a_playout_gives_the_result_of_really_playing_on():
+def test_a_rollout_gives_the_result_of_really_playing_on():
     agent, games = load("pretrained"), [Game(Rules(3, actions=True), seed) for seed in range(40)]
     movers, actions = [game.to_move for game in games], [game.legal_actions()[0] for game in games]
     batch = Batch(games[0].rules, 40)
     batch.restart(None, range(40))
-    shares = play_out(agent.model_for(games[0].rules), batch, np.array(actions))
+    shares = rollout(agent.model_for(games[0].rules), batch, np.array(actions))
     for game, action in zip(games, actions, strict=True):
         game.step(action)
         while not game.over:
@@ -104,14 +102,14 @@ def test_a_playout_gives_the_result_of_really_playing_on():
     assert 0 < shares.mean() < 1
 
 
-def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
+def test_a_rollout_with_a_horizon_averages_the_movers_next_estimates():
     rules, agent = Rules(3), load("pretrained")
     for seed in range(20):
         game = Game(rules, seed)
         seat, action, values = game.to_move, game.legal_actions()[0], []
         batch = Batch(rules, 1)
         batch.restart(None, [seed])
-        share = play_out(agent.model_for(rules), batch, np.array([action]), horizon=2)[0]
+        share = rollout(agent.model_for(rules), batch, np.array([action]), horizon=2)[0]
         game.step(action)
         while not game.over:
             action, chance = next(iter(agent.win_chances(game.view(game.to_move)).items()))
@@ -123,11 +121,10 @@ def test_a_playout_with_a_horizon_averages_the_movers_next_estimates():
 
 
 @main_settings
-def test_the_true_hands_explain_the_moves_better_than_guesses(rules, monkeypatch):
+def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
     # Weights that never change, with the entropy bonus that they were trained with.
     agent, ranks = load("pretrained-v1"), []
-    monkeypatch.setattr(belief, "LOGIT_SCALE", 0.05)
-    network = agent.model_for(rules)
+    sampler = ImportanceSampler(agent.evaluator_for(rules), 0.035 / 0.05, latest_moves=8)
     for seed in range(200):
         game = Game(rules, seed)
         for _ in range(8):
@@ -138,8 +135,8 @@ def test_the_true_hands_explain_the_moves_better_than_guesses(rules, monkeypatch
         real = Batch(rules, 1, autoreset=False).restored(
             [{"start": game.opening(), "moves": moves}]
         )
-        deals = Batch.concatenate([real, real.copy([0] * 49).redeal(seed)])
-        true, *guesses = log_likelihoods(network, view, deals, most_moves=8)
+        deals = Batch.concatenate([real, real.copy([0] * 49).resample(seed)])
+        true, *guesses = sampler.log_likelihoods(view, deals)
         ranks.append(np.mean(np.sign(true - np.array(guesses))))
     # Without evidence the true hand's mean rank is 0. More rivals and draws leave less of it.
     assert np.mean(ranks) > {"basic": 0.7, "advanced": 0.45, "full": 0.25}[rules.variant]

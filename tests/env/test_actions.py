@@ -69,3 +69,15 @@ def test_a_card_is_read_alike_everywhere(card):
     )
     text = red7_env.Record.from_game(red7_env.Game(seed=1)).to_json()
     assert red7_env.Record.from_json(text.replace("V7", card)).to_json() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "move"),
+    [
+        ("discard B2", "canvas B2"),
+        ("r7 b2", "palette R7, canvas B2"),
+        ("G4 to the deck.", "take G4"),
+    ],
+)
+def test_it_reads_what_the_terminal_takes(text, move):
+    assert action_to_text(text_to_action(text)) == move

@@ -287,7 +287,7 @@ def test_hidden_cards_change_nothing_that_an_agent_is_shown(rules):
         if terminated:
             break
         seat = index % rules.players
-        other.reset(options={"position": env.game.view(seat).redeal(index).position()})
+        other.reset(options={"position": env.game.view(seat).resample(index).position()})
         agent = env.possible_agents[seat]
         assert all_that_is_shown(other, agent) == all_that_is_shown(env, agent)
         states_differ.append(not np.array_equal(env.state(), other.state()))

@@ -73,6 +73,12 @@ def test_matching_groups():
         assert matching(["R6", "B6", "R3", "O2", "V1"], rule) == group.split()
 
 
+def test_state_parts():
+    documented = {name: where.split("-") for name, where, _ in table("Part of a state")}
+    parts = {name: slice(int(ends[0]), int(ends[-1]) + 1) for name, ends in documented.items()}
+    assert parts == red7_env.STATE_SLICES
+
+
 def test_information_state_parts():
     documented = {name: where.split("-") for name, where, _ in table("Part")}
     parts = {name: slice(int(ends[0]), int(ends[-1]) + 1) for name, ends in documented.items()}

@@ -8,9 +8,16 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from red7_env import Batch, Game, Record, Red7Error, Rules, text_to_action
-from tests.games import crowded_position, every_setting, main_settings, odd_action, position
-from tests.reference import FOLD
+from red7_env import STATE_SLICES, Batch, Game, Record, Red7Error, Rules, text_to_action
+from tests.games import (
+    crowded_position,
+    every_setting,
+    main_settings,
+    moments,
+    odd_action,
+    position,
+)
+from tests.reference import FOLD, rank
 
 FULL = Rules.from_variant("full", 3)
 
@@ -97,10 +104,10 @@ def test_a_redeal_keeps_all_that_the_mover_saw_and_uses_nothing_else(rules):
     batch.restart(range(6), [crowded_position(rules, random.Random(n)) for n in range(6)])
     for seed in range(12):
         advance(batch, 2, seed)
-        redealt = batch.copy().conceal().redeal(seed)
+        redealt = batch.copy().conceal().resample(seed)
         assert (redealt.states() != batch.states()).any()
-        # The same redeal from other hidden cards: it cannot have used the true ones.
-        assert batch.copy().redeal(99).redeal(seed).logs() == redealt.logs()
+        # The same resample from other hidden cards: it cannot have used the true ones.
+        assert batch.copy().resample(99).resample(seed).logs() == redealt.logs()
         for row in range(batch.size):
             game = redealt.game(row)  # this checks each move of the new history
             assert game.view(game.to_move) == batch.view(row)
@@ -113,7 +120,7 @@ def test_a_card_that_a_rival_played_after_a_draw_may_have_been_the_one_drawn():
     batch.restart(None, [position("R3 G2 | B7 V1", "R6 | V6", "R7 O1 Y1 I1")])
     for move in ("canvas R3", "palette B7", "palette R7"):
         batch.step([text_to_action(move)])
-    guesses = batch.copy([0] * 600).redeal(seed=0)
+    guesses = batch.copy([0] * 600).resample(seed=0)
     drawn = Counter(guesses.game(row).opening()["deck"][0] == "R7" for row in range(600))
     assert 250 < drawn[True] < 350  # it held R7 and one more card
 
@@ -167,3 +174,49 @@ def test_bad_input_changes_nothing(call, message):
         call(batch)
     assert batch.logs() == Batch(FULL, 2).logs()
     assert np.array_equal(batch.states(), Batch(FULL, 2).states())
+
+
+@every_setting
+def test_a_batch_from_a_view_looks_the_same_at_every_move(rules):
+    for game in moments(rules, games=2):
+        view = game.view(game.to_move)
+        if not game.over and len(view.history) % 3 == 0:
+            batch = Batch.from_view(view)
+            assert batch.concealed and batch.view(0) == view
+            assert batch.resample(seed=1).view(0) == view
+            half = len(view.history) // 2
+            assert batch.rewound(half).game(0).view(view.seat) == view.rewound(half)
+
+
+def test_from_view_and_rewound_refuse_what_they_cannot_do():
+    game = Game(seed=1)
+    with pytest.raises(Red7Error, match="the mover's view"):
+        Batch.from_view(game.view(1 - game.to_move))
+    with pytest.raises(Red7Error, match="moves must be a whole number from 0 to 0"):
+        Batch(Rules(), 2).rewound(1)
+    with pytest.raises(Red7Error, match="concealed"):
+        Batch(Rules(), 2).conceal().rewound(0)
+
+
+def test_a_copy_of_some_rows_has_only_their_settings():
+    mixed = Batch.concatenate([Batch(Rules(3, draw=True), 2), Batch(Rules(), 3)])
+    duels = mixed.copy([2, 4])
+    assert (duels.rules, duels.settings) == (Rules(), (Rules(),))
+    assert Batch.concatenate([duels, mixed]).rules_of(2) == Rules(3, draw=True)
+
+
+def test_logs_may_come_from_a_generator_or_be_none():
+    batch = advance(Batch(Rules(), 3), 2)
+    assert batch.restored(log for log in batch.logs()).logs() == batch.logs()
+    assert batch.copy([]).restored([]).size == 0
+    with pytest.raises(Red7Error, match="must be 3 seeds"):
+        batch.restored([])
+
+
+def test_the_parts_of_a_state_have_names():
+    batch = Batch(Rules(3), 1)
+    state, whole = batch.states()[0], batch.game(0).position()
+    assert np.array_equal(state[STATE_SLICES["observation"]], batch.observe(seats=[0])[0])
+    hands = state[STATE_SLICES["hands"]].reshape(4, 49)
+    assert {*hands[2].nonzero()[0]} == {*map(rank, whole["hands"][2])}
+    assert state[STATE_SLICES["deck"]].argmax() == rank(whole["deck"][0])

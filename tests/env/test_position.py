@@ -56,7 +56,7 @@ def test_case_and_spacing_do_not_matter():
         ({"out": [1, 2]}, "one player is left when the game is over, and only then"),
         ({"phase": "game over"}, "one player is left when the game is over"),
         ({"phase": "round over"}, "phase: 'round over' is not one of"),
-        ({"phase": "after seven"}, "seven: this is missing"),
+        ({"phase": "after seven"}, "seven: the phase .* needs the 7 that acts"),
         ({"phase": "after seven", "seven": "R7"}, "a 7 in the mover's palette"),
         ({"phase": "after one"}, "no legal action in phase 'after one'"),
         ({"known": ["Y5"]}, "in a hand or at the top of the deck"),

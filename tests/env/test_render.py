@@ -54,7 +54,7 @@ def test_the_winners_are_named():
 
 def test_the_picture_of_a_view_ignores_hidden_cards():
     game = Game(FULL, 1)
-    other = game.view(0).redeal(1)
+    other = game.view(0).resample(1)
     assert table_image(game.view(0)) == table_image(other.view(0))
     assert table_image(game) != table_image(other)
 

@@ -32,7 +32,7 @@ def test_what_a_seat_sees_gives_its_view(rules):
 def test_cards_that_are_not_placed_are_unseen():
     view = View.from_position(Rules(), SEEN)
     assert (view.canvas, view.deck_size, view.hand_sizes) == ([], 44, [2, 1])
-    assert len({view.redeal(seed).position()["hands"][1][0] for seed in range(400)}) == 45
+    assert len({view.resample(seed).position()["hands"][1][0] for seed in range(400)}) == 45
 
 
 @pytest.mark.parametrize(

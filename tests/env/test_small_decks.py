@@ -69,7 +69,7 @@ def test_every_card_of_the_deck_is_dealt_everywhere_alike():
     absent = np.array([card not in deck_of(MINI) for card in ALL_CARDS])
     assert (seen[:, OBSERVATION_SLICES["scored"]] == absent).all()
     assert seen[:, OBSERVATION_SLICES["hand"]].mean(0) == pytest.approx(~absent / 4, abs=0.05)
-    batch.redeal(seed=1)
+    batch.resample(seed=1)
     assert {card for row in range(50) for card in batch.game(row).position()["deck"]} == {
         *deck_of(MINI)
     }

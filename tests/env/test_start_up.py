@@ -1,9 +1,11 @@
 """What an import loads, and when the compiled code is reused."""
 
+import os
 import subprocess
 import sys
 
 import numba
+import platformdirs
 import pytest
 
 from red7_env import Red7Error
@@ -74,3 +76,37 @@ def test_without_the_compiler_the_engine_says_why_not(run_compiled, monkeypatch)
     monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     with pytest.raises(Red7Error, match="unset NUMBA_DISABLE_JIT"):
         run_compiled(1)
+
+
+def test_code_that_a_race_filed_under_another_signature_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    (source := tmp_path / "both.py").write_text("@jit\ndef double(x):\n    return 2 * x\n")
+
+    def in_a_fresh_process():
+        names = {"jit": Compiler("the test code", tmp_path), "__name__": "__main__"}
+        exec(compile(source.read_text(), source, "exec"), names)
+        return names["double"]
+
+    double = in_a_fresh_process()
+    assert (double(1), double(0.75)) == (2, 1.5)
+    of_integers, of_floats = sorted(tmp_path.rglob("*.nbc"))
+    of_floats.write_bytes(of_integers.read_bytes())
+    assert in_a_fresh_process()(0.75) == 1.5
+
+
+def test_another_kind_of_processor_has_its_own_cache():
+    program = "from red7_env.engine import jit; print(jit.cache)"
+    usual, other = (
+        subprocess.check_output([sys.executable, "-c", program], env=os.environ | setting)
+        for setting in ({}, {"NUMBA_CPU_NAME": "generic"})
+    )
+    assert usual != other
+
+
+def test_code_runs_without_a_home_folder(run_compiled, monkeypatch):
+    def homeless(_):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.setattr(platformdirs, "user_cache_dir", homeless)
+    assert run_compiled(1) == 1

@@ -94,7 +94,7 @@ def test_a_view_tells_the_truth(rules):
 def test_hidden_cards_are_not_stored_in_a_view(rules):
     for index, (game, seat) in enumerate(busy_moments(rules)):
         start = Game.from_position(rules, game.position())
-        other = game.view(seat).redeal(index)
+        other = game.view(seat).resample(index)
         assert pickle.dumps(other.view(seat)) == pickle.dumps(start.view(seat))
         assert other.over or other.legal_actions()
         Game.from_position(rules, other.position())  # refuses a card that is in two places
@@ -104,7 +104,7 @@ def test_hidden_cards_are_not_stored_in_a_view(rules):
 def test_a_redeal_really_changes_the_hidden_cards(rules):
     for index, game in enumerate(moments(rules, games=1)):
         view, now = game.view(game.to_move), game.position()
-        other = view.redeal(index)
+        other = view.resample(index)
         assert np.array_equal(other.view(view.seat).observation(), view.observation())
         assert other.legal_actions() == game.legal_actions()
         if view.deck_size - len(view.known_deck) > 5:
@@ -137,7 +137,7 @@ def test_a_view_is_a_snapshot():
     view = game.view(game.to_move)
     before = pickle.dumps(view)
     game.step(game.legal_actions()[0])
-    view.redeal(0).step(2499)
+    view.resample(0).step(2499)
     assert pickle.dumps(view) == before
 
 
@@ -147,7 +147,7 @@ def test_a_redeal_is_uniform_and_keeps_known_cards():
     )
     view, deals = Game.from_position(FULL, table).view(0), Counter()
     for seed in range(2400):
-        now = view.redeal(seed).position()
+        now = view.resample(seed).position()
         assert (now["hands"][0], now["hands"][1][0], now["deck"][:2]) == (
             ["R1"],
             "G7",
@@ -162,7 +162,7 @@ def test_a_redeal_leaves_someone_in_mid_turn_a_way_to_finish():
     table = position("B5 R7 | V1", "V2 | O7", deck="I2 B2 G2")
     game = Game.from_position(Rules(actions=True), table)
     game.step(text_to_action("palette B5"))
-    assert all(game.view(1).redeal(seed).view(0).hand == ["R7"] for seed in range(20))
+    assert all(game.view(1).resample(seed).view(0).hand == ["R7"] for seed in range(20))
 
 
 @pytest.mark.parametrize(
@@ -170,5 +170,5 @@ def test_a_redeal_leaves_someone_in_mid_turn_a_way_to_finish():
 )
 def test_a_redeal_follows_its_seed(seeds, same):
     view = next(moments(FULL)).view(0)
-    first, second = (view.redeal(seed).position() for seed in seeds)
+    first, second = (view.resample(seed).position() for seed in seeds)
     assert (first == second) == same

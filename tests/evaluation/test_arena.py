@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from red7_agents import Agent, load
-from red7_agents.evaluation.arena import MAX_GAMES, Match, Side, evaluate
-from red7_agents.players.base import ArrayAgent
+from red7_agents.evaluation.arena import MAX_GAMES, Match, evaluate
+from red7_agents.evaluation.sides import Side
+from red7_agents.players.base import BatchedAgent
 from red7_env import Batch, IllegalActionError, Red7Error, Rules
 
 FOLD = 2499
@@ -14,9 +15,9 @@ class Lowest(Agent):
         return view.legal_actions()[0]
 
 
-class Folder(ArrayAgent):
-    def choose(self, decisions):
-        return np.full(len(decisions), FOLD)
+class Folder(BatchedAgent):
+    def choose(self, info_states):
+        return np.full(len(info_states), FOLD)
 
 
 def play(rules, deals, seed=0, **options):
@@ -102,11 +103,11 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
     sizes = []
 
     class Spy(Folder):
-        def choose(self, decisions):
-            sizes.append(len(views := decisions.views))
+        def choose(self, info_states):
+            sizes.append(len(views := info_states.views))
             assert not views["hands"][np.arange(len(views)), 1 - views["to_move"]].any()
             assert not views["seed"].any()
-            return super().choose(decisions)
+            return super().choose(info_states)
 
     evaluate(Spy(), Folder(), Rules(), 40_000)
     assert 100 < max(sizes) <= 1024
@@ -115,9 +116,9 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
 @pytest.mark.parametrize("action", [-1, 0, 2549, 10**6])
 @pytest.mark.parametrize("other", [Folder(), Lowest()], ids=["arrays", "games"])
 def test_an_illegal_action_names_the_agent(action, other):
-    class Cheat(ArrayAgent):
-        def choose(self, decisions):
-            return np.full(len(decisions), action)
+    class Cheat(BatchedAgent):
+        def choose(self, info_states):
+            return np.full(len(info_states), action)
 
     for pair in [(Cheat(), other), (other, Cheat())]:
         with pytest.raises(Red7Error, match="agent Cheat chose an illegal action"):

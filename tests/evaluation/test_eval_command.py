@@ -130,3 +130,11 @@ def test_bad_input_is_refused_and_leaves_nothing(red7, arguments, cause):
 def test_records_of_games_that_all_come_twice_get_a_warning(tmp_path, capsys, opponent, warns):
     assert main(["eval", "pretrained", opponent, "--games", "8", "--records", str(tmp_path)]) == 0
     assert ("the same game twice" in capsys.readouterr().err) == warns
+
+
+def test_an_exact_share(red7):
+    flags = "eval", "greedy", "random", "--variant", "tiny", "--exact"
+    report = red7.json(*flags)
+    assert report["low"] == report["share"] == report["high"] > 0.5
+    assert f"exactly {report['share']:.3%}" in red7.output(*flags)
+    assert "--games is not for --exact" in red7.refusal(*flags, "--games", 2)

@@ -155,7 +155,10 @@ def test_sampling_brackets_the_truth():
 
 def test_the_interval_of_a_sampled_agent_holds_the_luck_of_the_samples():
     class Hidden(type(load("random"))):
-        """As a user's subclass, it is not taken at its parent's word."""
+        """It plays in its own way, so it is not taken at its parent's word."""
+
+        def choose(self, info_states):
+            return super().choose(info_states)
 
     truth = float(exploitability("random", SMALLEST))
     results = [exploitability(Hidden(seed), SMALLEST, samples=40) for seed in range(40)]
@@ -168,7 +171,7 @@ def test_a_subclass_of_a_built_in_agent_is_measured_by_its_own_play(method):
     folding = {
         "act": lambda _, view: reference.FOLD,
         "act_batch": lambda _, batch: np.full(batch.size, reference.FOLD),
-        "choose": lambda _, decisions: np.full(len(decisions), reference.FOLD),
+        "choose": lambda _, info_states: np.full(len(info_states), reference.FOLD),
         "probabilities": lambda _, view: {reference.FOLD: 1},
     }
     agent = type("Mine", (type(load("greedy")),), {method: folding[method]})()

@@ -12,19 +12,19 @@ from red7_agents.evaluation.entrants import Entrant, entrants_from
 from red7_agents.evaluation.ratings import Rating
 from red7_agents.evaluation.result import Result
 from red7_agents.evaluation.tournament import Standing
-from red7_agents.players.base import ArrayAgent
+from red7_agents.players.base import BatchedAgent
 
 
-class Learner(ArrayAgent):
+class Learner(BatchedAgent):
     """Plays like greedy in this percentage of its moves, and otherwise at random."""
 
     def __init__(self, percent, seed):
         super().__init__(seed)
         self.percent, self.styles = percent, (load("greedy", seed), load("random", seed))
 
-    def choose(self, decisions):
-        skilled = self._random.random(len(decisions)) < self.percent / 100
-        return np.where(skilled, *(style.choose(decisions) for style in self.styles))
+    def choose(self, info_states):
+        skilled = self._random.random(len(info_states)) < self.percent / 100
+        return np.where(skilled, *(style.choose(info_states) for style in self.styles))
 
 
 @pytest.fixture
@@ -153,3 +153,14 @@ def test_bad_input_is_refused_and_leaves_nothing(red7, make_run, arguments, caus
     make_run("empty", [])
     assert cause in red7.refusal("tournament", *arguments.split())
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(("size", "figures"), [(3, 12), (64, 0)])
+def test_a_large_heat_map_shows_only_colours(size, figures):
+    names, level = [*map(str, range(size))], Result(0.5, 0.4, 0.6, 2, 1, 0.5)
+    standings = [
+        Standing(Entrant(n, n), Rating(0, 0, 0), dict.fromkeys({*names} - {n}, level), None)
+        for n in names
+    ]
+    figure = pictures.heat_map(standings, 2, "caption")
+    assert len(figure.axes[0].texts) == figures + 1 and max(figure.get_size_inches()) < 13

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from red7_agents.players.policy import PolicyAgent
-from red7_env import Game, IllegalActionError, Rules, text_to_action
+from red7_env import Game, IllegalActionError, Red7Error, Rules, text_to_action
 from red7_env.adapters.gymnasium.split_move import SplitMove
 from red7_env.notation.cards import card_id
 from red7_env.wrappers import CardByCard
@@ -97,3 +97,11 @@ def test_an_illegal_choice_forfeits_or_raises_as_the_environment_would():
 @pytest.mark.filterwarnings("ignore:.*forfeits", "ignore:.*different from the unwrapped")
 def test_gymnasiums_checker_passes():
     check_env(CardByCard(gymnasium.make("red7/Red7-v0", variant="full")), skip_render_check=True)
+
+
+def test_a_wrapper_that_rescales_the_observation_must_come_later():
+    env = gymnasium.wrappers.RescaleObservation(
+        gymnasium.make("red7/Red7-v0"), *np.float32([-1, 1])
+    )
+    with pytest.raises(Red7Error, match="must come before"):
+        CardByCard(env).reset(seed=0)

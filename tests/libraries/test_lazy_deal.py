@@ -84,3 +84,10 @@ def test_a_card_cannot_be_dealt_twice():
     table = replayed(Rules(), [5])
     with pytest.raises(IllegalActionError):
         table.step(5)
+
+
+def test_the_order_in_which_a_hand_was_dealt_is_not_remembered():
+    rising, falling = (
+        replayed(Rules(), [*hand, *range(7, 16)]) for hand in (range(7), range(6, -1, -1))
+    )
+    assert (rising.memory([0]), rising.received(0)) == (falling.memory([0]), falling.received(0))

@@ -14,8 +14,7 @@ mcts = importlib.import_module("open_spiel.python.algorithms.mcts")
 generate_playthrough = importlib.import_module("open_spiel.python.algorithms.generate_playthrough")
 make_observation = importlib.import_module("open_spiel.python.observation").make_observation
 exploitability = importlib.import_module("open_spiel.python.algorithms.exploitability")
-policy = importlib.import_module("open_spiel.python.policy")
-importlib.import_module("red7_env.openspiel")
+ours = importlib.import_module("red7_env.openspiel")
 
 
 def dealt(game, rng):
@@ -117,20 +116,37 @@ def test_openspiels_playthrough_tool_works():
         assert part in text
 
 
-class AgentsPolicy(policy.Policy):
-    def __init__(self, game, agent):
-        super().__init__(game, [0, 1])
-        self.agent = agent
-
-    def action_probabilities(self, state, player_id=None):
-        return self.agent.probabilities(state.table.view(state.current_player()))
-
-
 @pytest.mark.parametrize("name", ["random", "quirky"])
 def test_exploitability_is_openspiels_nash_conv(name):
     sizes = {"colours": 3, "numbers": 2, "hand_size": 2}
     game = pyspiel.load_game("python_red7", sizes)
     agent = Quirky() if name == "quirky" else red7_agents.load(name)
-    ours = red7_agents.exploitability(agent, Rules(**sizes)).nash_conv
-    assert ours > 0.01
-    assert ours == pytest.approx(exploitability.nash_conv(game, AgentsPolicy(game, agent)))
+    exact = red7_agents.exploitability(agent, Rules(**sizes)).nash_conv
+    assert exact > 0.01
+    assert exact == pytest.approx(exploitability.nash_conv(game, ours.AgentPolicy(game, agent)))
+
+
+def test_an_agent_plays_as_a_bot():
+    game = pyspiel.load_game("python_red7")
+    bots = [ours.AgentBot(name, seed=0) for name in ("greedy", "random")]
+    returns = [pyspiel.evaluate_bots(game.new_initial_state(), bots, seed) for seed in range(100)]
+    assert np.mean(returns, 0)[0] > 0.3
+
+
+@pytest.mark.parametrize("player", [-4, 2, 100_000])
+def test_an_observer_refuses_a_player_who_is_not_there(player):
+    game = pyspiel.load_game("python_red7")
+    state, observer = dealt(game, np.random.default_rng(0)), make_observation(game)
+    for look in (observer.set_from, observer.string_from):
+        with pytest.raises(Red7Error, match="a player must be"):
+            look(state, player)
+
+
+def test_a_state_comes_back_from_its_text_and_a_child_leaves_it_alone():
+    game, rng = pyspiel.load_game("python_red7(variant=full)"), np.random.default_rng(0)
+    state = game.new_initial_state()
+    for _ in range(60):
+        text = str(state)
+        assert game.new_initial_state(text).view(0) == state.view(0)
+        parent, state = state, state.child(rng.choice(state.legal_actions()))
+        assert str(parent) == text != str(state)

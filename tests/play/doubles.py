@@ -1,5 +1,6 @@
 """Stand-ins that keep these tests quick, and independent of the trained weights."""
 
+from red7_agents import Agent
 from red7_agents.play.coach import Coach
 from red7_agents.play.table import Player, Table
 from red7_env import action_to_text
@@ -28,7 +29,7 @@ class ScaledChances:
         return {action: chance * self.scale for action, chance in thrifty_chances(view).items()}
 
 
-class Scripted:
+class Scripted(Agent):
     """An agent that makes the given moves."""
 
     def __init__(self, *actions):

@@ -1,12 +1,14 @@
 """`red7 hint`, and the reasons that all advice gives."""
 
+import io
 import json
 import random
 import shlex
+from pathlib import Path
 
 import pytest
 
-from red7_agents import load
+from red7_agents import NetworkAgent, load
 from red7_agents.cli import main
 from red7_agents.play.reasons import reasons_for
 from red7_env import Game, Rules, View, text_to_action
@@ -14,6 +16,7 @@ from tests import reference
 from tests.games import main_settings, play_out, position
 
 EXAMPLE = '--hand "O1 B2" --palettes R2 R7 --hand-sizes 2 1'
+RECORD = Path(__file__).parents[1] / "fixtures" / "record_v1_basic.json"
 
 
 @pytest.fixture
@@ -70,6 +73,10 @@ def folder(observation, mask):
         ("--variant full --phase 'after seven' --palettes 'R2 G7' R7", "needs the 7 that acts"),
         ("--variant full --phase 'after five'", "a 5 acts from your palette, but there is none"),
         ("--variant full --phase finish --palettes V4 'R7 O7 B7'", "could not finish this turn"),
+        ("--out 2", "--out, counted from the next player, must be"),
+        ("--variant full --seven banana", "'banana' is not a card"),
+        ("--variant full --seven R7 --phase turn", "'after seven', and no other"),
+        ("--hand-sizes two one", "expected whole numbers"),
         ("--out 1", "every rival is out"),
         ("--scores 3 40 --variant advanced", "already won"),
         ("--variant mini", "R7 is not in the deck of mini"),
@@ -126,6 +133,8 @@ def test_a_one_or_a_five_names_its_next_card_and_not_a_table_that_will_change():
     ("flags", "doubt"),
     [
         ("", None),
+        ("--rule red --canvas B3", "no card of that colour is on the canvas"),
+        ("--canvas G5 B3", "the rule is taken to be blue"),
         ("--rule violet", "winning under violet before you move"),
         ("--hand-sizes 2 7 --palettes R2 'R7 G4'", "have 9 cards, but only 8 are dealt"),
     ],
@@ -147,3 +156,51 @@ def test_a_reason_names_no_card_that_the_mover_has_not_seen(rules):
             secret = {*whole["deck"]}.union(*whole["hands"]) - {*view.hand, *whole["known"]}
             text = " ".join(reasons_for(view, view.legal_actions()[-6:]))
             assert not [card for card in secret if card in text]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ('--hand-sizes "2 1"', ""),
+        ("--hand-sizes 2,1", ""),
+        *((flags, "--rule blue") for flags in ("--rule B", "--rule B3")),
+        ("--canvas B3", "--rule blue --canvas B3"),
+        ("--variant advanced --scores '3, 4'", "--variant advanced --scores 3 4"),
+        (
+            "--variant full --palettes 'V7 R2 O3' G2 --seven V7",
+            "--variant full --palettes 'V7 R2 O3' G2 --seven V7 --phase 'after seven'",
+        ),
+    ],
+)
+def test_a_position_is_read_as_it_was_meant(hint, typed, meant):
+    assert hint(f"{EXAMPLE} {typed} --json") == hint(f"{EXAMPLE} {meant} --json")
+
+
+def test_a_player_who_is_out_needs_no_palette(hint):
+    assert "palette" in hint(f"{EXAMPLE} --palettes R2 '' R7 --hand-sizes 2 0 1 --out 1")
+
+
+def test_the_move_of_a_networks_subclass_comes_first(hint):
+    report = json.loads(hint(f"{EXAMPLE} --json --agent {__name__}:Resigning"))
+    assert report["moves"][0]["move"] == "fold"
+
+
+class Resigning(NetworkAgent):
+    def __init__(self):
+        super().__init__(load("pretrained").model_for(Rules()))
+
+    def act(self, view):
+        return reference.FOLD
+
+
+@pytest.mark.parametrize(
+    "command", ["play --terminal --opponent greedy --seed 3", f"review {RECORD}"]
+)
+def test_any_agent_can_coach(command, monkeypatch, capsys):
+    outputs = set()
+    for coach in ("pretrained", "pretrained-v1+search:20", f"{__name__}:Resigning"):
+        monkeypatch.setattr("sys.stdin", io.StringIO("hint\nquit\n"))
+        assert main([*command.split(), "--coach", coach]) == 0
+        outputs.add(capsys.readouterr().out)
+    assert len(outputs) == 3
+    assert main([*command.split(), "--coach", "nash"]) == 2

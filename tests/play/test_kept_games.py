@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from red7_agents import MoveNetwork, save
 from red7_agents.play.host import Host
 from red7_agents.play.positions import taken_over
 from red7_agents.play.web.lobby import MAX_IN_MEMORY, Lobby, UnknownGameError
@@ -123,3 +124,22 @@ def test_a_game_that_is_taken_over_looks_the_same_from_the_new_seat(seat):
         assert len(now.history) == len(then.history)
     with pytest.raises(Red7Error, match="the game is over there"):
         taken_over(record, len(record.moves), seat, 1)
+
+
+def test_a_game_does_not_go_on_against_a_namesake(tmp_path, caplog):
+    first, second = (tmp_path / run / "best.safetensors" for run in "ab")
+    for file in (first, second):
+        file.parent.mkdir()
+        save(MoveNetwork(240, [2]), file)
+
+    def reopened(file):
+        with Lobby(Host([str(file)]), Store(tmp_path)).visit(game_id) as table:
+            return table.labels
+
+    host = Host([str(first)])
+    game_id = Lobby(host, Store(tmp_path)).add(host.open_table(Rules(), [None, "best"]))
+    assert reopened(first) == [None, "best"]
+    with pytest.raises(Red7Error, match=r"against .*a.best.safetensors, not .*b.best"):
+        reopened(second)
+    first.unlink()
+    assert reopened(second) and "which is gone" in caplog.text

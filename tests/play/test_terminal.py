@@ -91,7 +91,7 @@ def test_every_listed_move_can_be_typed_in_full_and_by_its_cards(rules):
 def red7(monkeypatch, capsys, tmp_path):
     """Runs the command in an empty folder on piped lines, and gives its status and output."""
     for module in (command, review_command):
-        monkeypatch.setattr(module, "Coach", lambda: COACH)
+        monkeypatch.setattr(module, "load_coach", lambda *_: COACH)
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
 

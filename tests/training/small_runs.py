@@ -9,6 +9,7 @@ from pathlib import Path
 
 import torch
 
+import red7_agents
 from red7_agents import runs
 from red7_agents.cli import main
 from red7_agents.models.checkpoint import load_checkpoint
@@ -23,6 +24,13 @@ PATIENCE = 300
 
 def train(out, *flags):
     return main(["train", "--out", str(out), "--threads", "2", *SMALL_NETWORK, *map(str, flags)])
+
+
+def train_small(out, steps=128, **settings):
+    """In Python, and on a small network unless another is given."""
+    small = {"games": 32, "eval_games": 8, "minibatches": 2, "epochs": 1, "threads": 2}
+    small |= {} if settings.keys() & {"model", "init"} else {"widths": 4}
+    return red7_agents.train(out=out, steps=steps, **small | settings)
 
 
 def resume(out, *flags):
@@ -69,11 +77,17 @@ def newest(out):
 def curve(out):
     """The metrics that do not depend on the clock."""
     with (out / runs.METRICS).open() as file:
-        return [{k: v for k, v in row.items() if "second" not in k} for row in csv.DictReader(file)]
+        return [
+            {k: v for k, v in row.items() if v and "second" not in k}
+            for row in csv.DictReader(file)
+        ]
 
 
 def same_tensors(first, second):
-    return first.keys() == second.keys() and all(torch.equal(first[k], second[k]) for k in first)
+    def same(ours, theirs):  # a model's extra state may be any data
+        return torch.equal(ours, theirs) if torch.is_tensor(ours) else repr(ours) == repr(theirs)
+
+    return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
 
 
 def assert_same_run(first, second):

@@ -1,21 +1,28 @@
 """Other people's machines, imitated."""
 
+import io
+import json
 import os
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
+import filelock
+import joblib
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from red7_agents import runs
-from red7_agents.algorithms.recipe import Recipe
 from red7_agents.cli import main
 from red7_agents.commands import shell
-from red7_agents.runner import cores
+from red7_agents.models.threads import seeded
+from red7_agents.runner import folder
+from red7_agents.runner.config import RunConfig
+from red7_agents.runner.plan import usable_cores
 from red7_agents.runner.workers import ThreadWorkers
 from red7_agents.runner.world import World, agree_on_attempt, choose_device
 from red7_env import Red7Error
@@ -24,50 +31,82 @@ from tests.training.small_runs import SMALL_NETWORK, curve, resume, saved_steps,
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
 
-@pytest.fixture
-def sixteen_cores(monkeypatch, tmp_path):
-    """Returns the folder of its control groups."""
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(16)), raising=False)
-    monkeypatch.setattr(cores, "_CGROUPS", tmp_path / "cgroup")
-    monkeypatch.setattr(cores, "_OWN_CGROUPS", tmp_path / "own")
-    (tmp_path / "own").write_text("0::/jobs/mine\n")
-    return tmp_path / "cgroup"
+@pytest.mark.parametrize(("ranks", "expected"), [(1, 16), (3, 5), (32, 1)])
+def test_local_ranks_share_the_cores(monkeypatch, ranks, expected):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 16)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(ranks))
+    assert usable_cores() == expected
 
 
 @pytest.mark.parametrize(
-    ("files", "ranks", "expected"),
+    ("cores", "flags", "workers", "steps"),
     [
-        ({}, 1, 16),
-        ({}, 3, 5),
-        ({}, 32, 1),
-        ({"cpu.max": "max 100000"}, 1, 16),
-        ({"cpu.max": "250000 100000"}, 1, 3),
-        ({"jobs/cpu.max": "400000 100000", "jobs/mine/cpu.max": "800000 100000"}, 2, 2),
-        ({"cpu/cpu.cfs_quota_us": "600000", "cpu/cpu.cfs_period_us": "100000"}, 1, 6),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 1, 16),
+        *((cores, [], workers, 4096) for cores, workers in ((2, 2), (4, 4), (8, 4), (128, 4))),
+        (1, [], 1, 2048),
+        (64, ["--threads", "16"], 16, 16 * 512),
+        (64, ["--games", "100"], 4, 400),
     ],
 )
-def test_the_cores_that_may_be_used(sixteen_cores, monkeypatch, files, ranks, expected):
-    for name, text in files.items():
-        (sixteen_cores / name).parent.mkdir(parents=True, exist_ok=True)
-        (sixteen_cores / name).write_text(f"{text}\n")
-    monkeypatch.setenv("LOCAL_WORLD_SIZE", str(ranks))
-    assert cores.usable_cores() == expected
+def test_more_cores_do_not_make_updates_larger(monkeypatch, tmp_path, cores, flags, workers, steps):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
+    small = "--steps 1 --widths 2 --eval-games 2 --horizon 1 --epochs 1".split()  # noqa: SIM905
+    assert main(["train", "--out", str(tmp_path), *small, *flags]) == 0
+    assert json.loads((tmp_path / runs.CONFIG).read_text())["threads"] == workers
+    assert saved_steps(tmp_path) == steps
 
 
-def test_macos_and_windows_have_no_affinity_mask(sixteen_cores, monkeypatch):
-    monkeypatch.delattr(os, "sched_getaffinity")
-    monkeypatch.setattr(os, "cpu_count", lambda: 10)
-    assert cores.usable_cores() == 10
+def test_a_resumed_run_keeps_its_own_workers(monkeypatch, tmp_path):
+    train(tmp_path, "--steps", 1)
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 16)
+    assert resume(tmp_path, "--steps", 65) == 0
+    assert saved_steps(tmp_path) == 128
 
 
-def test_a_new_run_uses_every_core_and_a_resumed_one_its_own(sixteen_cores, tmp_path, capsys):
-    assert main(["train", "--out", str(tmp_path / "new"), "--steps", "1", *SMALL_NETWORK]) == 0
-    assert "(cpu, 16 workers)" in capsys.readouterr().out
-    assert saved_steps(tmp_path / "new") == 16 * 32
-    train(tmp_path / "old", "--steps", 1)
-    assert resume(tmp_path / "old", "--steps", 65) == 0
-    assert saved_steps(tmp_path / "old") == 128
+def test_a_file_system_without_flock(tmp_path, monkeypatch):
+    class WritingLock(filelock.SoftFileLock):
+        """As newer releases of filelock fall back on."""
+
+        def acquire(self):
+            super().acquire()
+            Path(self.lock_file).write_text(f"{os.getpid()}\n")
+
+    monkeypatch.setattr(folder, "FileLock", WritingLock)
+    assert train(tmp_path / "run", "--steps", 1) == resume(tmp_path / "run", "--steps", 65) == 0
+
+
+def test_a_console_that_lacks_a_letter(tmp_path, monkeypatch):
+    log = io.TextIOWrapper(io.BytesIO(), "cp1252", "surrogateescape", write_through=True)
+    monkeypatch.setattr(sys, "stdout", log)
+    assert train(tmp_path / "Łódź", "--steps", 1) == 0
+    assert rb"\u0141" in log.buffer.getvalue()
+
+
+@pytest.mark.slow
+def test_a_torch_without_distributed(tmp_path):
+    program = (
+        "import sys, torch.distributed, torch._dynamo;"
+        "torch.distributed.is_available = lambda: False;"
+        "sys.modules['torch.distributed.distributed_c10d'] = None;"
+        "from red7_agents.cli import main; sys.exit(main(sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", program, "train", "--steps", "1", *SMALL_NETWORK]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    ranks = subprocess.run(command, env=os.environ | {"WORLD_SIZE": "2"}, capture_output=True)
+    assert b"no torch.distributed" in ranks.stderr
+
+
+def test_an_accelerators_generator_is_seeded_and_put_back(monkeypatch):
+    for name in ("get_rng_state", "set_rng_state", "manual_seed"):
+        monkeypatch.setattr(torch.cuda, name, mock.Mock())
+    with seeded(7, torch.device("cuda", 0)):
+        torch.cuda.manual_seed.assert_called_once_with(7)
+    torch.cuda.set_rng_state.assert_called_once()
+
+
+def test_a_users_tensors_go_to_the_device():
+    workers = ThreadWorkers(RunConfig(games=1), World(torch.device("meta")), updates=0)
+    (share,), *_ = workers.minibatches([{"own": torch.ones(8)}])
+    assert share["own"].is_meta
 
 
 def test_auto_leaves_an_unmeasured_gpu_alone_and_a_card_that_fails_is_named(monkeypatch):
@@ -86,7 +125,7 @@ def test_auto_leaves_an_unmeasured_gpu_alone_and_a_card_that_fails_is_named(monk
 
 @pytest.mark.parametrize(("device", "on_own_thread"), [("mps", True), ("cpu", False)])
 def test_mps_is_used_from_one_thread(device, on_own_thread):
-    workers = ThreadWorkers(Recipe(games=1), World(torch.device(device)), threads=3, updates=0)
+    workers = ThreadWorkers(RunConfig(games=1, threads=3), World(torch.device(device)), updates=0)
     threads = set(workers.collect(lambda _: threading.get_ident()))
     assert (threads == {threading.get_ident()}) == on_own_thread
 

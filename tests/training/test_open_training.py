@@ -13,10 +13,11 @@ import torch
 from PIL import Image
 
 import red7_agents
-from red7_agents import interrupts, load, runs, training
+from red7_agents import interrupts, load, runs
 from red7_agents.cli import main
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
-from red7_agents.runner.options import Options
+from red7_agents.runner import train as training
+from red7_agents.runner.config import RunConfig
 from red7_env import INFORMATION_STATE_SLICES, Batch, Game, Red7Error, Rules
 from tests.env.test_open_batch import advance
 from tests.training import research
@@ -51,7 +52,6 @@ def test_every_parameter_trains_and_a_run_resumes_exactly(code, tmp_path):
     own = {name: code[name] for name in ("model", "algorithm") if name in code}
     red7_agents.train(out=broken, resume=True, steps=512, **own)
     assert_same_run(whole, broken)
-    assert newest(whole).about["state"] == newest(broken).about["state"]
     assert torch.equal(torch.get_rng_state(), torch_state)
 
     first, last = load_checkpoint(runs.numbered_checkpoint(whole, 0)).weights, newest(whole).weights
@@ -67,7 +67,7 @@ def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
 
     batch, seen = advance(Batch(Rules.from_variant("full"), 24), 3), []
     model, expected = Checker(240), set()
-    agent = red7_agents.players.network.NetworkAgent(model)
+    agent = red7_agents.NetworkAgent(model)
     actions = agent.act_batch(batch)
     for row in range(24):
         game, action = batch.game(row), actions[row]
@@ -150,7 +150,7 @@ class Idle(red7_agents.Algorithm):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ({"model": lambda features: torch.nn.Linear(features, 3)}, r"shape \(\d+, 2\)"),
+        ({"model": lambda features: torch.nn.Linear(features, 1)}, r"shape \(\d+, 2\)"),
         ({"model": lambda features: torch.nn.Linear(7, 2)}, "fails on .* RuntimeError"),
         ({"model": lambda: None}, "cannot build the model"),
         ({"model": lambda features: torch.nn.ReLU()}, "with parameters"),
@@ -173,7 +173,7 @@ def test_bad_keywords_are_named_and_leave_nothing(tmp_path, flags, message):
 
 
 def test_an_algorithm_that_never_plays_does_not_run_for_ever(tmp_path):
-    with pytest.raises(Red7Error, match="must step the games"):
+    with pytest.raises(Red7Error, match="must step the games or learn"):
         train(tmp_path, algorithm=Idle)
     train(tmp_path, algorithm=Reinforce, widths=4)  # the mended one may have the folder
     assert float(curve(tmp_path)[-1]["scale"]) != 1
@@ -186,6 +186,9 @@ def test_an_algorithm_that_never_plays_does_not_run_for_ever(tmp_path):
         ({"at_first": {"policy": torch.nn.Linear(1, 1)}}, "that or a copy of it"),
         ({"later": {"frozen": torch.nn.Linear(1, 1)}}, "make the algorithm's frozen in __init__"),
         ({"figures": {"steps": 1}}, "its own 'steps'"),
+        ({"figures": {"phase": "warm"}}, "update's 'phase' must be one number"),
+        ({"figures": {"x": None}}, "update's 'x' must be one number"),
+        ({"update": lambda self, workers: 0.5}, "nothing, or numbers by name"),
         ({"loss": lambda self, batch: {"loss": batch["returns"]}}, "must be one number"),
     ],
 )
@@ -207,14 +210,14 @@ def test_state_that_cannot_be_saved_gets_one_warning(tmp_path, caplog):
     class Forgetful(Reinforce):
         def __init__(self, model, recipe):
             super().__init__(model, recipe)
-            self.chance = np.random.default_rng()
+            self.lock = threading.Lock()
 
     train(tmp_path, algorithm=Forgetful, widths=4)
-    assert caplog.text.count("warning") == caplog.text.count("chance is not saved") == 1
+    assert caplog.text.count("warning") == caplog.text.count("lock is not saved") == 1
 
 
 def test_every_flag_is_a_keyword_with_the_commands_meaning(tmp_path):
-    defaults = {field.name: field.default for field in fields(Options)} | SMALL
+    defaults = {field.name: field.default for field in fields(RunConfig) if field.init} | SMALL
     red7_agents.train(**defaults | {"out": tmp_path / "python", "steps": 128, "players": 3})
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
     main(["train", "--out", str(tmp_path / "command"), "--steps=128", "--players=3", *flags])
@@ -260,7 +263,7 @@ def test_an_update_that_is_given_up_leaves_no_trace(tmp_path, monkeypatch, where
         patch.setattr(red7_agents.VinePPO, where, counted)
         # In the third update: while the workers play, or after its first gradient step.
         patch.setattr(interrupts, "overdue", lambda: len(calls) > {"collect": 4, "loss": 10}[where])
-        train(tmp_path / "broken", 256, widths=4)
+        train(tmp_path / "broken", 256, widths=4, checkpoint_seconds=0)
     assert saved_steps(tmp_path / "broken") == 128
     red7_agents.train(out=tmp_path / "broken", resume=True)
     assert_same_run(tmp_path / "whole", tmp_path / "broken")
@@ -281,7 +284,10 @@ def test_seeds_line_up_and_are_drawn_as_a_mean_with_a_band(tmp_path, monkeypatch
     assert axes.lines[0].get_ydata().tolist() == pytest.approx(np.mean(values, axis=0))
     (band,) = axes.collections
     assert set(band.get_paths()[0].vertices[:, 1]) == set(np.ravel(values))
-    assert [text.get_text() for text in axes.get_legend().texts] == ["s0 and 1 more", "other"]
+    assert [text.get_text() for text in axes.get_legend().texts] == [
+        "s0 and 1 more\nwidths 4",
+        "other\nwidths 5",
+    ]
     assert main(["plot", "s0", "--metric", "nothing"]) == 2
     assert main(["plot", "s0", "--out", "s0/config.json"]) == 2
     assert contents(tmp_path) == before

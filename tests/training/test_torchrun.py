@@ -152,3 +152,12 @@ def test_a_users_model_and_algorithm_scale_out(torchrun, tmp_path):
         assert "Trained 256 steps" in output_of(job)
     assert main(["train", "--out", str(tmp_path / "threads"), "--threads", "2", *SMALL, *code]) == 0
     assert_same_run(tmp_path / "ranks", tmp_path / "threads")
+
+
+def test_opponents_and_past_policies_scale_out_and_resume(torchrun, tmp_path):
+    league = "--players", 3, "--opponents", "self", "random", "past=2"
+    for flags in ((*league, "--steps", 640), ("--resume", "--steps", 1280)):
+        with torchrun("--nproc-per-node 2", tmp_path / "ranks", *flags) as job:
+            assert f"Trained {flags[-1]:,} steps" in output_of(job)
+    train(tmp_path / "threads", *league, "--steps", 1280)
+    assert_same_run(tmp_path / "ranks", tmp_path / "threads")

@@ -12,17 +12,16 @@ from hypothesis import strategies as st
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from red7_agents import load, runs
-from red7_agents.algorithms.recipe import Recipe
+from red7_agents import PPO, VinePPO, load, runs
 from red7_agents.cli import main
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.models import pretrained
 from red7_agents.models.checkpoint import load_checkpoint
-from red7_agents.runner.folder import kept_steps
-from red7_agents.runner.metrics import point_is_due
-from red7_agents.runner.options import Options
+from red7_agents.runner.config import RunConfig
+from red7_agents.runner.metrics import updates_between_points
 from red7_agents.runner.workers import ThreadWorkers
 from red7_agents.runner.world import World, choose_device
+from red7_agents.runs import kept_steps
 from red7_env import Rules
 from tests.training.small_runs import (
     assert_same_run,
@@ -64,20 +63,19 @@ def test_training_learns_to_beat_greedy(tmp_path):
 
 def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
     config = json.loads((finished / runs.CONFIG).read_text())
-    assert (config["version"], config["steps"], config["variant"]) == (2, 512, ["basic"])
+    assert (config["version"], config["steps"], config["variant"]) == (3, 512, ["basic"])
     assert [row["steps"] for row in curve(finished)] == ["256", "512"]
     assert Image.open(finished / runs.CURVE).format == "PNG"
     assert load_checkpoint(finished / runs.LATEST).about["steps"] == 512
-    best = max(reversed(curve(finished)), key=lambda row: float(row["win_share_greedy"]))
-    assert load_checkpoint(finished / runs.BEST).about["steps"] == int(best["steps"])
+    assert load_checkpoint(finished / runs.BEST).about["steps"] == 512
 
 
 @pytest.mark.parametrize(
-    ("variant", "points"), [(("basic",), 8), (("basic", "full"), 2), (("mini",), 2)]
+    ("variant", "points"), [(("basic",), 4), (("basic", "full"), 2), (("mini",), 2)]
 )
 def test_costly_points_are_fewer_for_each_doubling(variant, points):
-    recipe = Recipe(variant=variant)
-    assert sum(point_is_due(updates, recipe) for updates in range(64, 128)) == points
+    config = RunConfig(variant=variant)
+    assert sum(n % updates_between_points(n, config) == 0 for n in range(64, 128)) == points
 
 
 def test_the_printed_evaluation_command_works(tmp_path, capsys):
@@ -97,6 +95,7 @@ def test_the_seed_fixes_the_weights(finished, tmp_path):
 
 def test_an_extended_run_equals_an_unbroken_one_in_every_setting(tmp_path):
     mix = ["--players", 2, 3, 4, "--variant", "basic", "advanced", "full", "actions"]
+    mix += ["--eval-opponents", "random"]
     train(tmp_path / "unbroken", "--steps", 1536, *mix)
     train(tmp_path / "extended", "--steps", 768, *mix)
     assert resume(tmp_path / "extended", "--steps", 1536) == 0
@@ -141,7 +140,7 @@ def test_a_config_saved_by_a_windows_editor_still_resumes(run):
     ("old", "new", "message"),
     [
         ('"seed": 0', '"seed": 5', "was changed"),
-        ('"version": 2', '"version": 3', "version 3"),
+        ('"version": 3', '"version": 4', "version 4"),
         ('"threads"', '"thread"', "'threads' is missing"),
         ("{", "[", "cannot use"),
     ],
@@ -234,8 +233,8 @@ def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, s
 
 
 def test_matches_start_at_all_stages():
-    recipe = Recipe(players=(4,), variant=("full",), games=200)
-    (worker,) = ThreadWorkers(recipe, World(choose_device("cpu")), 1, 0).members
+    config = RunConfig(players=(4,), variant=("full",), games=200)
+    (worker,) = ThreadWorkers(config, World(choose_device("cpu")), updates=0).members
     rounds = np.bincount(worker.batch.engine_views()["round"])
     assert len(rounds) >= 4 and rounds.max() < 100
 
@@ -281,9 +280,8 @@ def test_help_explains_every_flag(capsys):
         main(["train", "--help"])
     text = capsys.readouterr().out
     manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
-    flags = [
-        f"--{field.name.replace('_', '-')}" for field in fields(Options) if field.name != "given"
-    ]
+    every = (*fields(RunConfig), *fields(VinePPO.Config), *fields(PPO.Config))
+    flags = [f"--{field.name.replace('_', '-')}" for field in every if field.init]
     assert [flag for flag in flags if flag not in text or flag not in manual] == []
 
 

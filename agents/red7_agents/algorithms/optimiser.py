@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from red7_agents.algorithms.muon import Muon
 from red7_agents.models.network import OUTPUTS
@@ -59,10 +60,10 @@ class MuonWithAdam:
 def update_average(average: nn.Module, latest: nn.Module, update: int) -> None:
     """Polynomial-decay averaging, which does the job of annealing the rate to zero."""
     weight = (_AVERAGE_POWER + 1) / (_AVERAGE_POWER + 1 + update)
-    for mean, weights in zip(average.parameters(), latest.parameters(), strict=True):
-        mean.lerp_(weights, weight)
-    for kept, buffer in zip(average.buffers(), latest.buffers(), strict=True):
-        kept.copy_(buffer)
+    get_ema_multi_avg_fn(1 - weight)([*average.parameters()], [*latest.parameters()], None)
+    averaged = dict(latest.named_parameters(remove_duplicate=False))
+    if others := {name: it for name, it in latest.state_dict().items() if name not in averaged}:
+        average.load_state_dict(others, strict=False)
 
 
 def _hidden_matrices(model: Any) -> list[Tensor]:

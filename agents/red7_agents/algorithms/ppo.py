@@ -5,7 +5,8 @@ from the policy that played regularise it, as in magnetic mirror descent with a 
 (Sokota and others, 2023, arXiv:2206.05825).
 """
 
-import copy
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,74 +14,94 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers
+from red7_agents.algorithms.diagnostics import diagnostics
 from red7_agents.algorithms.optimiser import MuonWithAdam, update_average
-from red7_agents.algorithms.recipe import Recipe
-from red7_agents.models.inference import score_choices
-from red7_agents.models.inputs import MoveTable
-from red7_agents.models.network import quick_copy
+from red7_agents.algorithms.settings import bounded
+from red7_agents.models.evaluator import Evaluator
+from red7_agents.models.move_inputs import MoveInputs
+from red7_agents.models.network import frozen_copy, quick_copy
+from red7_env.aliases import with_old_keywords
 from red7_env.engine import MAX_LEGAL, Flags, Floats, Ints
 from red7_env.rules import win_shares
 
-CLIP = 0.2
-GAE_LAMBDA = 0.8
-VALUE_WEIGHT = 0.5
 _NEVER = -1e4  # the logit of a move that is not there
 
 
 class PPO(Algorithm):
-    # The best of five settings that were tried for half a minute each.
-    defaults = {"games": 256, "epochs": 1, "minibatches": 8, "entropy": 0.1}  # noqa: RUF012
+    @dataclass
+    class Config:
+        learning_rate: float = bounded(0.01, 1e-30)
+        """Muon's rate for the hidden layers at the start. It falls as one over the root of time."""
+        entropy: float = bounded(0.1, 0)
+        """The entropy bonus."""
+        kl: float = bounded(0.05, 0)
+        """The penalty on the KL divergence from the policy that played."""
+        clip: float = bounded(0.2, 0)
+        """PPO's clip range."""
+        gae_lambda: float = bounded(0.8, 0, 1)
+        """The lambda of generalised advantage estimation."""
+        value_weight: float = bounded(0.5, 0)
+        """The weight of the value loss."""
+        rollout_steps: int = bounded(16, 1, 1000)
+        """The steps in each game between two updates."""
 
-    def __init__(self, model: nn.Module, recipe: Recipe) -> None:
-        super().__init__(model, recipe)
-        self.policy = copy.deepcopy(model).requires_grad_(False)  # the running average
-        self.optimiser = MuonWithAdam(model, recipe.learning_rate)
+    defaults = {"games": 256, "epochs": 1, "minibatches": 8}  # noqa: RUF012
+
+    @with_old_keywords
+    def __init__(self, model: nn.Module, settings: Any) -> None:
+        super().__init__(model, settings)
+        self.policy = frozen_copy(model)  # the running average
+        self.optimiser = MuonWithAdam(model, self.config.learning_rate)
 
     def collect(self, worker: Worker, actor: nn.Module) -> Experience:
         """Play a few steps in each game. In each row of moves, the one played comes first."""
-        batch, tables, steps = worker.batch, [], []
-        for _ in range(self.recipe.rollout_steps):
-            choices = score_choices(actor, batch)
-            drawn = choices.sample(worker.random, MAX_LEGAL)
-            logits = np.where(drawn >= 0, choices.logits[drawn], _NEVER)
-            policy, values = torch.from_numpy(logits).softmax(1).numpy(), choices.values[drawn]
-            tables.append(choices.inputs(drawn))
-            movers, players = batch.to_move.copy(), choices.decisions.views["players"][:, None]
-            payoffs, ended = batch.step(choices.actions[drawn[:, 0]])
+        batch, evaluator, inputs, steps = worker.batch, Evaluator(actor), [], []
+        for _ in range(self.config.rollout_steps):
+            scores = evaluator(batch)
+            drawn = scores.sample(worker.random, MAX_LEGAL)
+            logits = np.where(drawn >= 0, scores.logits[drawn], _NEVER)
+            policy, values = torch.from_numpy(logits).softmax(1).numpy(), scores.values[drawn]
+            inputs.append(scores.inputs(drawn))
+            movers, players = batch.to_move.copy(), scores.info_states.views["players"][:, None]
+            payoffs, ended = batch.step(scores.actions[drawn[:, 0]])
             shares = win_shares(payoffs, players)
             steps.append((logits, values[:, 0], (policy * values).sum(1), movers, ended, shares))
 
         logits, move_values, state_values, movers, ended, shares = map(
             np.stack, zip(*steps, strict=True)
         )
-        returns = lambda_returns(move_values, state_values, movers, ended, shares)
+        returns = lambda_returns(
+            move_values, state_values, movers, ended, shares, self.config.gae_lambda
+        )
         return {
-            "moves": MoveTable.concatenate(tables),
+            "moves": MoveInputs.concatenate(inputs),
             "old_logits": logits.reshape(-1, MAX_LEGAL),
             "returns": returns.ravel(),
             "advantages": (returns - state_values).ravel(),
         }
 
     def loss(self, batch: Experience) -> dict[str, Tensor]:
-        logits, value_logits = batch["moves"].scored_by(self.model)
+        logits, value_logits, *_ = batch["moves"].scored_by(self.model)
         log_policy, old_log_policy = logits.log_softmax(1), batch["old_logits"].log_softmax(1)
-        policy, advantages = log_policy.exp(), batch["advantages"]
+        policy, advantages, config = log_policy.exp(), batch["advantages"], self.config
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
 
-        ratio = (log_policy[:, 0] - old_log_policy[:, 0]).exp()
-        clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
+        ratio = (log_ratio := log_policy[:, 0] - old_log_policy[:, 0]).exp()
+        clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
         entropy = -(policy * log_policy).sum(1).mean()
         kl = (policy * (log_policy - old_log_policy)).sum(1).mean()
         value_loss = binary_cross_entropy_with_logits(value_logits[:, 0], batch["returns"])
 
-        regularisers = self.recipe.kl * kl - self.recipe.entropy * entropy
+        regularisers = config.kl * kl - config.entropy * entropy
+        weights, values = torch.full_like(ratio, 1 / len(ratio)), value_logits[:, 0].sigmoid()
         return {
-            "loss": policy_loss + regularisers + VALUE_WEIGHT * value_loss,
+            "loss": policy_loss + regularisers + config.value_weight * value_loss,
             "policy_loss": policy_loss,
             "value_loss": value_loss,
             "entropy": entropy,
             "kl": kl,
+            **diagnostics(log_ratio, weights, config.clip, values, batch["returns"]),
         }
 
     def update(self, workers: Workers) -> dict[str, float]:
@@ -94,7 +115,12 @@ class PPO(Algorithm):
 
 
 def lambda_returns(
-    move_values: Floats, state_values: Floats, movers: Ints, ended: Flags, shares: np.ndarray
+    move_values: Floats,
+    state_values: Floats,
+    movers: Ints,
+    ended: Flags,
+    shares: np.ndarray,
+    gae_lambda: float,
 ) -> Floats:
     """For each (step, game), the mover's share of the win, along its own later turns.
 
@@ -106,6 +132,6 @@ def lambda_returns(
         following[ended[step]] = shares[step, ended[step]]
         own = following[games, movers[step]]
         returns[step] = np.where(np.isnan(own), move_values[step], own)
-        blend = GAE_LAMBDA * returns[step] + (1 - GAE_LAMBDA) * state_values[step]
+        blend = gae_lambda * returns[step] + (1 - gae_lambda) * state_values[step]
         following[games, movers[step]] = blend
     return returns

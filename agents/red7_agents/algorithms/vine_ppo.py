@@ -1,12 +1,13 @@
 """PPO's clipped objective on vine rollouts, with Gumbel top-k sampling.
 
-From each position several moves are played out with common random numbers: here, on the same
+From each position several moves are rolled out with common random numbers: here, on the same
 deal. That is the *vine* scheme of TRPO (Schulman and others, 2015, arXiv:1502.05477). The moves
 are drawn without replacement (Kool, van Hoof and Welling, 2019, arXiv:1903.06059), and the loss is
 PPO's (Schulman and others, 2017, arXiv:1707.06347), summed over them.
 """
 
-import copy
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,81 +16,102 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from red7_agents.agent import Agent
 from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers
+from red7_agents.algorithms.diagnostics import diagnostics
 from red7_agents.algorithms.optimiser import MuonWithAdam, update_average
-from red7_agents.algorithms.recipe import Recipe
-from red7_agents.models.equity import movers_stakes
-from red7_agents.models.inference import Choices, score_choices
-from red7_agents.models.network import quick_copy
-from red7_agents.players.playouts import play_out
-from red7_env.engine import Ints
-
-CLIP = 0.3
-VALUE_WEIGHT = 1.0
+from red7_agents.algorithms.settings import bounded
+from red7_agents.models.equity import advantage_scales
+from red7_agents.models.evaluator import ActionScores, Evaluator
+from red7_agents.models.network import frozen_copy, quick_copy
+from red7_agents.search.rollout import rollout
+from red7_env.aliases import with_old_keywords, with_old_members
+from red7_env.engine import MAX_LEGAL, Ints
 
 
+@with_old_members
 class VinePPO(Algorithm):
-    def __init__(self, model: nn.Module, recipe: Recipe) -> None:
-        super().__init__(model, recipe)
-        self.policy = copy.deepcopy(model).requires_grad_(False)  # the running average
-        self.optimiser = MuonWithAdam(model, recipe.learning_rate)
+    @dataclass
+    class Config:
+        learning_rate: float = bounded(0.01, 1e-30)
+        """Muon's rate for the hidden layers at the start. It falls as one over the root of time."""
+        entropy: float = bounded(0.025, 0)
+        """The entropy bonus."""
+        clip: float = bounded(0.3, 0)
+        """PPO's clip range."""
+        value_weight: float = bounded(1.0, 0)
+        """The weight of the value loss."""
+        evaluated_actions: int = bounded(3, 2, MAX_LEGAL)
+        """How many moves of each position are rolled out, all on the same deal."""
+        horizon: int = bounded(2, 0, 100)
+        """A rollout stops at the mover's turn this far ahead, and takes the network's estimates.
+        0 plays to the end of the round."""
 
-    def collect(self, worker: Worker, actor: nn.Module, finisher: nn.Module) -> Experience:
-        """Draw a few moves in each game, judge them all, and play the first."""
-        choices = score_choices(actor, worker.batch)
-        drawn = choices.sample(worker.random, self.recipe.judged_moves)
-        experience = self.judge(worker, choices, drawn, finisher)
-        worker.batch.step(choices.actions[drawn[:, 0]])
+    @with_old_keywords
+    def __init__(self, model: nn.Module, settings: Any) -> None:
+        super().__init__(model, settings)
+        self.policy = frozen_copy(model)  # the running average
+        self.optimiser = MuonWithAdam(model, self.config.learning_rate)
+
+    @with_old_keywords
+    def collect(self, worker: Worker, actor: nn.Module, rollout_policy: nn.Module) -> Experience:
+        """Draw a few moves in each game, evaluate them all, and play the first."""
+        scores = Evaluator(actor)(worker.batch)
+        drawn = scores.sample(worker.random, self.config.evaluated_actions)
+        experience = self.evaluate_actions(worker, scores, drawn, rollout_policy)
+        worker.batch.step(scores.actions[drawn[:, 0]])
         return experience
 
-    def judge(
+    @with_old_keywords
+    def evaluate_actions(
         self,
         worker: Worker,
-        choices: Choices,
+        scores: ActionScores,
         drawn: Ints,
-        finisher: nn.Module,
+        rollout_policy: nn.Module,
         opponent: Agent | None = None,
     ) -> Experience:
-        """Play each drawn move out on its game's own deal."""
+        """Roll each drawn move out on its game's own deal."""
         drawn = drawn[drawn[:, 1] >= 0]  # a forced move teaches nothing
         valid, returns = drawn >= 0, np.zeros(drawn.shape, np.float32)
         with worker.timed("playouts"):
-            vines, actions = worker.batch.copy(choices.owners[drawn[valid]]), choices.actions[drawn]
-            returns[valid] = play_out(
-                finisher, vines, actions[valid], self.recipe.horizon, opponent
-            )
+            moves = drawn[valid]
+            vines, actions = worker.batch.copy(scores.batch_index[moves]), scores.actions[moves]
+            returns[valid] = rollout(rollout_policy, vines, actions, self.config.horizon, opponent)
         return {
-            "moves": choices.inputs(drawn),
-            "old_logits": np.where(valid, choices.logits[drawn], -np.inf),
+            "moves": scores.inputs(drawn),
+            "old_logits": np.where(valid, scores.logits[drawn], -np.inf),
             "returns": returns,
-            "stakes": movers_stakes(choices.decisions.views)[choices.owners[drawn[:, :1]]],
+            "stakes": advantage_scales(scores.info_states.views)[scores.batch_index[drawn[:, :1]]],
         }
 
     def loss(self, batch: Experience) -> dict[str, Tensor]:
-        logits, value_logits = batch["moves"].scored_by(self.model)
-        valid, returns = batch["moves"].valid, batch["returns"]
+        logits, value_logits, *_ = batch["moves"].scored_by(self.model)
+        valid, returns, config = batch["moves"].valid, batch["returns"], self.config
 
         # Both policies are renormalised over the drawn moves.
         log_policy, old_policy = logits.log_softmax(1), batch["old_logits"].softmax(1)
         policy = log_policy.exp()
 
-        # The moves were played out on one deal, so their mean is a baseline that holds its luck.
+        # The moves were rolled out on one deal, so their mean is a baseline that holds its luck.
         baseline = (old_policy * returns).sum(1, keepdim=True)
         advantages = (returns - baseline) / batch["stakes"]
-        clipped = policy.clamp(old_policy * (1 - CLIP), old_policy * (1 + CLIP))
+        clipped = policy.clamp(old_policy * (1 - config.clip), old_policy * (1 + config.clip))
         policy_loss = -torch.minimum(policy * advantages, clipped * advantages).sum(1).mean()
         entropy = -(policy * log_policy).sum(1).mean()
         value_loss = binary_cross_entropy_with_logits(value_logits[valid], returns[valid])
 
+        log_ratio = (log_policy - batch["old_logits"].log_softmax(1))[valid]
+        weights, values = old_policy[valid] / len(valid), value_logits[valid].sigmoid()
         return {
-            "loss": policy_loss - self.recipe.entropy * entropy + VALUE_WEIGHT * value_loss,
+            "loss": policy_loss - config.entropy * entropy + config.value_weight * value_loss,
             "policy_loss": policy_loss,
             "value_loss": value_loss,
             "entropy": entropy,
+            **diagnostics(log_ratio, weights, config.clip, values, returns[valid]),
         }
 
     def update(self, workers: Workers) -> dict[str, float]:
-        actor, finisher = quick_copy(self.model), quick_copy(self.policy)
-        experiences = workers.collect(lambda worker: self.collect(worker, actor, finisher))
+        actor, rollout_policy = quick_copy(self.model), quick_copy(self.policy)
+        experiences = workers.collect(lambda worker: self.collect(worker, actor, rollout_policy))
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
             self.optimiser.step(workers.updates)

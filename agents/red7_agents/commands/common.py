@@ -14,7 +14,8 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
 from tyro.conf import UseAppendAction, arg
 
 from red7_agents.commands.streams import showing
-from red7_agents.evaluation.arena import Side, seed_of_side
+from red7_agents.evaluation.sides import Side, seed_of_side
+from red7_agents.play.coach import Coach
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Game, Red7Error, Rules
@@ -62,8 +63,15 @@ class MatchOptions:
         compile_everything()
         # A first move may load code, which must not count as thinking time.
         game = Game(self.rules(), seed=0)
-        agent.act(game.view(game.to_move))
+        agent.act_dispatched(game.view(game.to_move))
         return Side(agent, name)
+
+
+def load_coach(name: str, models: tuple[str, ...], rules: Rules) -> Coach:
+    compile_everything()
+    agent = load(name, seed=0, model=models)
+    agent.check_rules(rules)
+    return Coach.of(agent)
 
 
 def first_unused(pattern: str) -> Path:

@@ -8,9 +8,9 @@ from rich import progress as bars
 from rich.console import Console
 
 from red7_agents.commands.streams import showing, stopping_if_closed
+from red7_agents.evaluation.curves import win_shares
 from red7_agents.interrupts import Stop
 from red7_agents.runner.loop import Show
-from red7_agents.runner.metrics import BASELINES
 from red7_agents.runner.trainer import Progress
 
 _SECONDS_BETWEEN_LINES = 15
@@ -56,9 +56,10 @@ def _status(progress: Progress) -> str:
     speed = progress.steps / progress.total_seconds
     parts = [f"{progress.steps / 1e6:.2f}M steps", f"{speed / 1e3:.1f}k/s"]
     if progress.metrics:
+        point = progress.metrics[-1]
         parts += [
-            f"vs {name} {progress.metrics[-1][f'win_share_{name}']:.1%}" for name in BASELINES
+            f"vs {opponent} {point[name]:.1%}" for name, opponent in win_shares(point).items()
         ]
-        if (gain := progress.metrics[-1].get("exploitability")) is not None:
+        if (gain := point.get("exploitability")) is not None:
             parts.append(f"exploitability {100 * gain:.2f}")
     return "  ".join(parts)

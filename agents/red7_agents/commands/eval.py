@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
-from tyro.conf import Positional, arg
+from tyro.conf import Positional, Suppress, arg
 
 from red7_agents.commands.common import (
     MatchOptions,
@@ -14,8 +14,10 @@ from red7_agents.commands.common import (
     progress_bar,
 )
 from red7_agents.commands.streams import tell
-from red7_agents.evaluation.arena import Match, Side, deals_for
+from red7_agents.evaluation.arena import Match, deals_for
+from red7_agents.evaluation.exact import exact_result
 from red7_agents.evaluation.result import Result
+from red7_agents.evaluation.sides import Side
 from red7_env import Game, Red7Error, Rules
 from red7_env.files import user_path, write_atomically
 from red7_env.notation.record_format import checked_names
@@ -37,6 +39,10 @@ class Options(MatchOptions):
     """How many games to play, rounded up to whole deals."""
     records: Annotated[Path | None, arg(metavar="DIR")] = None
     """A folder to save every game in, for `red7 review`."""
+    exact: bool = False
+    """Work the share out over every deal: for two players, in a variant such as tiny or mini."""
+    given: Suppress[frozenset[str]] = frozenset()
+    """The fields that the command line set."""
 
 
 def run(options: Options) -> None:
@@ -46,6 +52,13 @@ def run(options: Options) -> None:
         options.load_side(source, source.strip(), index)
         for index, source in enumerate((options.agent, options.opponent))
     )
+    if options.exact:
+        for name in sorted(options.given & {"games", "records"}):
+            raise Red7Error(f"--{name} is not for --exact, which covers every deal")
+        result = exact_result(side, rival, rules)
+        exact = f"{side.name} wins exactly {result} against {rival.name} in {rules.variant}"
+        print(_as_json(options, side, rival, result) if options.json else exact)
+        return
     records = None
     if options.records:
         records = _Records(user_path(options.records), side.name, rival.name, rules, deals)

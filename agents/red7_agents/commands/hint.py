@@ -8,9 +8,8 @@ from typing import Annotated
 from rich.text import Text
 from tyro.conf import arg
 
-from red7_agents.agent import Agent
 from red7_agents.commands.common import JSON_VERSION, Models
-from red7_agents.play.coach import Advice, Coach
+from red7_agents.play.coach import Coach
 from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
@@ -18,9 +17,11 @@ from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules, View, action_to_text
 from red7_env.engine import CARDS
-from red7_env.notation.cards import split_cards
+from red7_env.errors import quote, whole_number
+from red7_env.notation.cards import colour_name, split_cards
 
 Cards = Annotated[tuple[str, ...], arg(metavar="CARDS")]
+Numbers = Annotated[tuple[str, ...], arg(metavar="N N ...")]
 
 
 @dataclass(kw_only=True)
@@ -31,24 +32,24 @@ class Options:
     """Your hand, such as "O1 B2"."""
     palettes: Annotated[tuple[str, ...], arg(metavar="PALETTE PALETTE ...")]
     """Each player's palette. Quote one of several cards: "R2 G4" R7."""
-    hand_sizes: tuple[int, ...]
+    hand_sizes: Numbers
     """How many cards each player holds."""
-    rule: str = "red"
-    """The colour on top of the canvas."""
+    rule: str | None = None
+    """The colour or the card on top of the canvas. The default is the last of --canvas, or red."""
     canvas: Cards = ()
     """The cards discarded in this round, or as many as you remember."""
     variant: str = "basic"
     """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
-    scores: tuple[int, ...] = ()
+    scores: Numbers = ()
     """Each player's points, in a match."""
     scored: Cards = ()
     """The cards that have left the match."""
-    out: tuple[int, ...] = ()
+    out: Numbers = ()
     """The players who have folded, with 1 for the one after you."""
-    phase: str = "turn"
+    phase: str | None = None
     """While an odd card acts: "after one", "after three", "after five", "after seven" or finish."""
     seven: str | None = None
-    """The 7 that acts, for "after seven"."""
+    """The 7 that acts. It implies the phase "after seven"."""
     agent: str = "pretrained"
     """Whom to ask: a name such as expert, a checkpoint or a run folder."""
     model: Models = ()
@@ -64,7 +65,7 @@ def run(options: Options) -> None:
         logging.getLogger("red7").warning("warning: %s", doubt)
     agent = load(options.agent, seed=0, model=options.model)
     estimator = options.agent if hasattr(agent, "win_chances") else "pretrained"
-    ranking = _ranking(agent, view)
+    ranking = Coach.of(agent).rank(view)
     reasons = reasons_for(view, [advice.action for advice in ranking])
     if options.json:
         moves = [
@@ -96,29 +97,43 @@ def _view(options: Options) -> View:
             f"--palettes needs one for each of 2 to 4 players, but has {players}. "
             'Quote a palette of several cards: "R2 G4" R7'
         )
-    rules, palettes = (
-        Rules.from_variant(options.variant, players),
-        map(split_cards, options.palettes),
+    rules = Rules.from_variant(options.variant, players)
+    hand, canvas, scored = (
+        split_cards(" ".join(cards)) for cards in (options.hand, options.canvas, options.scored)
     )
-    if (any(options.scores) or options.scored) and not rules.scoring:
-        given = "--scored" if options.scored else "--scores"
+    sizes, scores, out = map(_numbers, (options.hand_sizes, options.scores, options.out))
+    if (any(scores) or scored) and not rules.scoring:
+        given = "--scored" if scored else "--scores"
         raise Red7Error(
             f"{given} needs a variant with points, such as advanced, not {rules.variant}"
         )
     seen = {
-        name: split_cards(" ".join(getattr(options, name))) for name in ("hand", "canvas", "scored")
+        "hand": hand,
+        "palettes": [*map(split_cards, options.palettes)],
+        "hand_sizes": sizes,
+        "rule": options.rule or _rule_of(canvas),
+        "canvas": canvas,
+        "scores": scores or None,
+        "scored": scored,
+        "out": [
+            whole_number(n, "--out, counted from the next player,", 1, players - 1) for n in out
+        ],
+        "phase": options.phase,
+        "seven": options.seven,
     }
-    plain = {
-        name: getattr(options, name) for name in ("hand_sizes", "rule", "out", "phase", "seven")
-    }
-    rest = {"palettes": [*palettes], "scores": options.scores or None}
-    return view_at_table(rules, seen | plain | rest)
+    return view_at_table(rules, seen)
 
 
-def _ranking(agent: Agent, view: View) -> list[Advice]:
-    if hasattr(agent, "win_chances"):
-        return Coach(agent.win_chances).rank(view)
-    pick, ranking = agent.act(view), Coach().rank(view)
-    if pick not in view.legal_actions():
-        raise Red7Error(f"the agent chose {pick}, which is not legal")
-    return sorted(ranking, key=lambda advice: advice.action != pick)
+def _numbers(words: tuple[str, ...]) -> list[int]:
+    try:
+        return [*map(int, " ".join(words).replace(",", " ").split())]
+    except ValueError:
+        raise Red7Error(f"expected whole numbers, not {quote(' '.join(words))}") from None
+
+
+def _rule_of(canvas: list[str]) -> str:
+    colours = [*map(colour_name, canvas)] or ["red"]
+    if len(set(colours)) > 1:
+        message = "warning: the rule is taken to be %s, from the last card of --canvas: see --rule"
+        logging.getLogger("red7").warning(message, colours[-1])
+    return colours[-1]

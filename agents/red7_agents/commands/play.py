@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import cycle, islice
 
-from red7_agents.commands.common import Models
-from red7_agents.play.coach import Coach
+from red7_agents.commands.common import Models, load_coach
 from red7_agents.play.host import Host
-from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules
 from red7_env.errors import whole_number
 from red7_env.files import user_path
@@ -19,6 +17,8 @@ class Options:
 
     opponent: tuple[str, ...] = ("pretrained",)
     """Agent names, checkpoints or run folders. They fill the other seats in turn."""
+    coach: str = "pretrained"
+    """The agent that gives hints and reviews, such as expert or runs/mine+search."""
     model: Models = ()
     """The class of a checkpoint's model, if that is your own. Repeat it for several."""
     players: int = 2
@@ -60,14 +60,14 @@ def run(options: Options) -> None:
         )
     seats += islice(cycle(host.invited), free_seats)
 
-    compile_everything()
+    coach = load_coach(options.coach, options.model, rules)
     if options.terminal:
         from red7_agents.play.terminal.session import play_in_terminal
 
-        play_in_terminal(host, Coach(), rules, seats)
+        play_in_terminal(host, coach, rules, seats)
     else:
         from red7_agents.play.web.serving import serve
         from red7_agents.play.web.store import default_folder
 
         folder = default_folder() if options.games is None else user_path(options.games)
-        serve(host, Coach(), rules, seats, folder, port, open_browser=not options.no_browser)
+        serve(host, coach, rules, seats, folder, port, open_browser=not options.no_browser)

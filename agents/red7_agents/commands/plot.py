@@ -18,14 +18,14 @@ class Options:
 
     runs: Annotated[Positional[list[Path]], arg(metavar="RUN [RUN ...]")]
     """Run folders."""
-    metric: str = "win_share_greedy"
-    """A column of metrics.csv."""
+    metric: str | None = None
+    """A column of metrics.csv. The default is win_share_greedy, or else the first win share."""
     out: Annotated[Path | None, arg(metavar="FILE")] = None
     """A new PNG file. Without one, a new runs/curves-NNN.png."""
 
 
 def run(options: Options) -> None:
-    figure = plot_runs(options.runs, options.metric.strip().lower())
+    figure = plot_runs(options.runs, options.metric and options.metric.strip().lower())
     file = user_path(options.out) if options.out else first_unused("curves-{:03d}.png")
     prepare_file(file, "--out")
     save_figure(figure, file)

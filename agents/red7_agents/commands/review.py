@@ -5,7 +5,7 @@ from pathlib import Path
 
 import tyro
 
-from red7_agents.play.coach import Coach
+from red7_agents.commands.common import Models, load_coach
 from red7_agents.play.review import review_of
 from red7_agents.play.terminal.drawing import new_console
 from red7_agents.play.terminal.report import review_report
@@ -19,8 +19,14 @@ class Options:
 
     file: tyro.conf.Positional[Path]
     """A record from `red7 play` or `red7 eval`."""
+    coach: str = "pretrained"
+    """The agent that rates the moves, such as expert or runs/mine+search."""
+    model: Models = ()
+    """The class of a checkpoint's model, if that is your own."""
 
 
 def run(options: Options) -> None:
     compile_everything()
-    new_console().print(review_report(review_of(Record.load(options.file), Coach())))
+    record = Record.load(options.file)
+    coach = load_coach(options.coach, options.model, record.rules)
+    new_console().print(review_report(review_of(record, coach)))

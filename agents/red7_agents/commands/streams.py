@@ -17,8 +17,13 @@ def make_safe() -> None:
         stream = getattr(sys, name)
         if stream is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-        elif isinstance(stream, io.TextIOWrapper) and mode == "w" and stream.errors == "strict":
+        elif isinstance(stream, io.TextIOWrapper) and mode == "w" and not _takes_any_text(stream):
             stream.reconfigure(errors="backslashreplace")
+
+
+def _takes_any_text(stream: io.TextIOWrapper) -> bool:
+    """With `surrogateescape`, UTF-8 also gives a path's odd bytes back as they were."""
+    return stream.encoding.lower() == "utf-8" and stream.errors != "strict"
 
 
 def discard(stream: TextIO) -> None:

@@ -1,23 +1,21 @@
 """Duplicate matches: one agent at a table of another, with each deal played from every seat."""
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from red7_agents import interrupts
 from red7_agents.agent import Agent
+from red7_agents.evaluation.exact import exact_result
 from red7_agents.evaluation.result import Result, Shares
-from red7_agents.registry import load
-from red7_env import Batch, Game, Rules
-from red7_env.engine import Flags, Floats, Ints, derive, derived_seeds
-from red7_env.errors import checked_seed, whole_number, within
+from red7_agents.evaluation.sides import Side
+from red7_env import Batch, Game, Red7Error, Rules
+from red7_env.engine import Floats, Ints, derive, derived_seeds
+from red7_env.errors import checked_seed, whole_number
 from red7_env.files import PathLike
-from red7_env.indices import integers
 from red7_env.rules import SHARE_PARTS, checked_rules, win_shares
 
-MAX_GAMES = 10_000_000
+DEFAULT_GAMES, MAX_GAMES = 2000, 10_000_000
 
 # A `Batch` deals from the streams 0 and up of its seed, so a trainer never meets these deals.
 _EVALUATION_STREAM = -7
@@ -27,50 +25,27 @@ _WAVES = 8
 _MIN_ROWS, _MAX_ROWS = 32, 1024
 
 
-@dataclass
-class Side:
-    """An agent, the name that messages give it, and the time that it has taken."""
-
-    agent: Agent
-    name: str
-    moves: int = 0
-    seconds: float = 0.0
-
-    @property
-    def seconds_per_move(self) -> float | None:
-        return self.seconds / self.moves if self.moves else None
-
-    def move(self, batch: Batch, rows: Ints) -> tuple[Floats, Flags]:
-        """Let the agent choose in these rows, from its views alone, and play that."""
-        start = time.perf_counter()
-        with within(f"agent {self.name}"):
-            actions = integers(self.agent.act_concealed(batch, rows), len(rows), "its actions")
-        self.seconds += time.perf_counter() - start
-        self.moves += len(rows)
-        with within(f"agent {self.name} chose an illegal action"):
-            return batch.step(actions, rows)
-
-
 def evaluate(
-    agent: Agent | PathLike, opponent: Agent | PathLike, rules: Rules, games: int, seed: int = 0
+    agent: Agent | PathLike,
+    opponent: Agent | PathLike,
+    rules: Rules,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    exact: bool = False,
 ) -> Result:
     """The share that `agent` wins when `opponent` holds all the other seats.
 
-    Either may be a name for `load`. `games` is rounded up to whole deals, which depend on `seed`
-    alone.
+    Either may be a name for `load`. `games`, by default 2000, is rounded up to whole deals, which
+    depend on `seed` alone. On a small deck, `exact` covers every deal, and so has no interval.
     """
-    deals = deals_for(games, rules)
-    side, rival = (
-        Side(player, type(player).__name__)
-        if isinstance(player, Agent)
-        else Side(load(player, seed_of_side(seed, index)), str(player))
-        for index, player in enumerate((agent, opponent))
-    )
+    if exact and games is not None:
+        raise Red7Error("an exact result covers every deal, so it takes no number of games")
+    deals = deals_for(DEFAULT_GAMES if games is None else games, rules)
+    side, rival = Side.of(agent, seed, 0), Side.of(opponent, seed, 1)
+    if exact:
+        return exact_result(side, rival, rules)
     return Result.from_deals(Match(side, rival, rules, deals, seed).play(), rules.players)
-
-
-def seed_of_side(seed: int, index: int) -> int:
-    return derive(checked_seed(seed), index)
 
 
 def deals_for(games: int, rules: Rules) -> int:

@@ -2,16 +2,19 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from red7_agents import interrupts
 from red7_agents.agent import Agent
 from red7_agents.compiled import jit
+from red7_agents.players.mixture import pure_strategies
 from red7_agents.solving.tree import Tree, cards_played, nodes_of, spread
-from red7_agents.solving.values import Doubles, sets_at
+from red7_agents.solving.values import Doubles, mixed, sets_at
 from red7_env import Batch, Red7Error, Rules
-from red7_env.engine import MAX_LEGAL, Ints, States, redeal
+from red7_env.engine import MAX_LEGAL, Ints, States, resample
 from red7_env.errors import quote
 from red7_env.indices import integers
 
@@ -22,18 +25,53 @@ _GAMES_AT_ONCE = 2048
 _ROUNDING = 1e-4
 
 
+class VariedError(Exception):
+    """An agent has given two answers to one view."""
+
+
+def reads_seat(agent: Agent) -> bool:
+    return any(_might(member, "reads_seat") for member, _ in pure_strategies(agent))
+
+
+def _might(agent: Agent, flag: str) -> bool:
+    """A parent's denial does not hold for a subclass that plays in its own way."""
+    return getattr(agent, flag) or not agent.is_current(
+        flag, "probabilities", "probabilities_batch"
+    )
+
+
 def policies_of(
-    agent: Agent, ask: Ask, versions: int, tree: Tree, opening: States, rules: Rules
+    agent: Agent, samples: int | None, tree: Tree, opening: States, rules: Rules
 ) -> Doubles:
-    """Shape (versions, sequences), with the agent in both seats of this view of the opening."""
-    policies = np.zeros((versions, len(tree.actions)))
+    """Shape (versions, sequences), with the agent in both seats of this view of the opening.
+
+    With `samples` there are two versions, from the two halves. Without, there is one, and an agent
+    that does not state its policy must never vary.
+    """
+    members, weights = zip(*pure_strategies(agent), strict=True)
+    policies = [_pure_policies(member, samples, tree, opening, rules) for member in members]
+    if len(policies) == 1:
+        return policies[0]
+    return np.array([mixed(tree, version, weights) for version in zip(*policies, strict=True)])
+
+
+def _pure_policies(
+    agent: Agent, samples: int | None, tree: Tree, opening: States, rules: Rules
+) -> Doubles:
+    ask: Ask = partial(_unvarying_chances, agent)
+    if stated := agent.stated_policy():
+        ask = partial(_stated_chances, stated)
+    elif samples:
+        ask = partial(_sampled_chances, agent, samples)
+    may_resign = _might(agent, "may_resign")
+    policies = np.zeros((2 if samples else 1, len(tree.actions)))
     policies[:, : tree.dealt_starts[-1]] = 1
     for depth in range(len(tree.node_starts) - 1):
         sets = np.arange(*sets_at(tree, depth))
         move_counts = tree.move_starts[sets + 1] - tree.move_starts[sets]
         reached = (move_counts > 0) & policies[:, tree.previous[sets]].any(0)
         sets, move_counts = sets[reached], move_counts[reached]
-        if not agent.may_resign:
+        if not may_resign:
             # It has only one move, or any move wins since the other has no card left.
             plain = move_counts == 1
             plain |= tree.waiting_hands[tree.waiting_starts[nodes_of(tree, sets)]] == 0
@@ -48,9 +86,9 @@ def policies_of(
     return policies
 
 
-def stated_chances(agent: Agent, games: Batch) -> Doubles:
+def _stated_chances(stated: Callable[[Batch], Any], games: Batch) -> Doubles:
     """One version: what the agent says that it does."""
-    answer, shape = agent.probabilities_batch(games), (games.size, MAX_LEGAL)
+    answer, shape = stated(games), (games.size, MAX_LEGAL)
     try:
         chances = np.asarray(answer, float)
     except (TypeError, ValueError, RuntimeError):
@@ -69,7 +107,14 @@ def stated_chances(agent: Agent, games: Batch) -> Doubles:
     return np.asarray(chances / totals)[None]
 
 
-def sampled_chances(agent: Agent, samples: int, games: Batch) -> Doubles:
+def _unvarying_chances(agent: Agent, games: Batch) -> Doubles:
+    first, second = _sampled_chances(agent, 2, games)
+    if (first != second).any():
+        raise VariedError
+    return np.asarray(first[None])
+
+
+def _sampled_chances(agent: Agent, samples: int, games: Batch) -> Doubles:
     """Two versions: how often it chose each move, in each half of that many tries."""
     counts, legal = np.zeros((2, games.size, MAX_LEGAL)), games.legal
     tries = games.size * (samples // 2)
@@ -104,4 +149,4 @@ def _games_at(tree: Tree, sets: Ints, depth: int, opening: States, rules: Rules)
 @jit
 def _deal_the_rest(views: States) -> None:
     for index in range(len(views)):
-        redeal(views[index], index)
+        resample(views[index], index)

@@ -1,4 +1,4 @@
-"""Learning curves, with the seeds of one recipe as a mean and a band."""
+"""Learning curves, with the seeds of one experiment as a mean and a band."""
 
 import csv
 import io
@@ -16,29 +16,38 @@ from red7_agents.evaluation.figures import draw_seeds, label, style_exploitabili
 from red7_env import Red7Error
 from red7_env.errors import quote
 from red7_env.files import PathLike, read_at_most, user_path
+from red7_env.notation.json_text import decoded
 
 Rows = Sequence[Mapping[str, float]]
 
-_WIN_SHARES: tuple[str, ...] = ("win_share_greedy", "win_share_random")
+_WIN_SHARE, _USUAL_METRIC = "win_share_", "win_share_greedy"
+_ENDS = ("_low", "_high")
 _EXPLOITABILITY = "exploitability"
 _MAX_METRICS_BYTES = 100_000_000
 
 
-def plot_runs(folders: Iterable[PathLike], metric: str = "win_share_greedy") -> Figure:
-    """A column of metrics.csv over the steps. Runs that differ only in seed share one line."""
+def plot_runs(folders: Iterable[PathLike], metric: str | None = None) -> Figure:
+    """A column of metrics.csv over the steps. Runs that differ only in seed share one line.
+
+    The default is the win share against `greedy`, or else against the first opponent.
+    """
     paths = [*map(user_path, [folders] if isinstance(folders, str | Path) else folders)]
     if not paths:
         raise Red7Error("there is nothing to draw: name at least one run folder")
-    groups = runs.group_seeds(paths)
-    tables = {name: [_read(path, metric) for path in group] for name, group in groups.items()}
+    shares = [*win_shares(_read(paths[0], "steps")[-1])]
+    metric = metric or (shares[0] if shares and _USUAL_METRIC not in shares else _USUAL_METRIC)
+    groups = runs.group_seeds(paths).items()
+    points = {name: [_read(path, metric) for path in group] for name, group in groups}
     figure = Figure((7, 4))
-    _draw(figure.add_subplot(), tables, [metric])
+    _draw(figure.add_subplot(), points, [metric])
     return figure
 
 
 def run_curves(rows: Rows) -> Figure:
     """One run's win shares, and beside them any exploitability."""
-    panels = [_WIN_SHARES] + [(_EXPLOITABILITY,)] * all(_EXPLOITABILITY in row for row in rows)
+    panels = [[*win_shares(rows[-1])]] + [[_EXPLOITABILITY]] * all(
+        _EXPLOITABILITY in row for row in rows
+    )
     figure = Figure((7 * len(panels), 4))
     for axes, metrics in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
@@ -50,14 +59,14 @@ def run_curves(rows: Rows) -> Figure:
 def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[str]) -> None:
     colours = cycle(matplotlib.color_sequences["tab10"])
     lines, labels = [], []
-    for name, tables in groups.items():
+    for name, seeds in groups.items():
         for metric in metrics:
-            curves = [([r["steps"] for r in rows], [r[metric] for r in rows]) for rows in tables]
+            curves = [_curve(rows, metric) for rows in seeds]
             lines.append(draw_seeds(axes, curves, next(colours)))
-            labels.append(label(name) or metric.replace("win_share_", "against "))
-    are_shares = set(metrics) <= set(_WIN_SHARES)
+            labels.append(label(name or metric.replace(_WIN_SHARE, "against ")))
+    are_shares = all(metric.startswith(_WIN_SHARE) for metric in metrics)
     if are_shares:
-        fair = {rows[0].get("fair_share") for tables in groups.values() for rows in tables}
+        fair = {rows[0].get("fair_share") for seeds in groups.values() for rows in seeds}
         if len(fair) == 1 and (share := fair.pop()):
             lines.append(axes.axhline(share, color="grey", linestyle="--"))
             labels.append("fair share")
@@ -68,13 +77,29 @@ def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[st
         style_exploitability(axes)
     axes.set_xlim(left=0)
     axes.legend(lines, labels, frameon=False)
-    banded = any(len(tables) > 1 for tables in groups.values())
-    axes.set_title("Mean and range over seeds" if banded else "During self-play training", size=11)
+    banded = any(len(seeds) > 1 for seeds in groups.values())
+    has_intervals = any(f"{metrics[0]}_low" in seeds[0][-1] for seeds in groups.values())
+    title = "Mean and range over seeds" if banded else "During training"
+    title += ", with 95% intervals" * has_intervals
+    axes.set_title(title, size=11)
+
+
+def win_shares(point: Mapping[str, float]) -> dict[str, str]:
+    """The columns that hold one, each with its opponent."""
+    names = (name for name in point if name.startswith(_WIN_SHARE) and not name.endswith(_ENDS))
+    return {name: name.removeprefix(_WIN_SHARE) for name in names}
+
+
+def _curve(rows: Rows, metric: str) -> list[list[float]]:
+    """The steps, the values, and any interval. The points of older releases have none."""
+    ends = [metric + end for end in _ENDS if any(metric + end in row for row in rows)]
+    points = [row for row in rows if metric in row]
+    return [[row.get(name, row[metric]) for row in points] for name in ("steps", metric, *ends)]
 
 
 def _read(folder: Path, metric: str) -> Rows:
     file = folder / runs.METRICS
-    text = read_at_most(file, _MAX_METRICS_BYTES).decode("utf-8-sig", errors="replace")
+    text = decoded(read_at_most(file, _MAX_METRICS_BYTES))
     try:
         rows = [
             {name.strip().lower(): float(value) for name, value in row.items() if value.strip()}

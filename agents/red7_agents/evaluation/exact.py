@@ -1,4 +1,4 @@
-"""Exact exploitability: what a best response with perfect recall wins on a small deck."""
+"""Exact results on a small deck: one agent against another, or against its best response."""
 
 import math
 from collections.abc import Callable
@@ -8,18 +8,18 @@ from statistics import NormalDist, fmean
 
 import numpy as np
 
-from red7_agents.agent import Agent, states_its_policy
-from red7_agents.evaluation.arena import seed_of_side
-from red7_agents.evaluation.asking import Ask, policies_of, sampled_chances, stated_chances
-from red7_agents.evaluation.result import CONFIDENCE
-from red7_agents.registry import load
+from red7_agents.agent import Agent
+from red7_agents.evaluation.asking import VariedError, policies_of, reads_seat
+from red7_agents.evaluation.result import CONFIDENCE, Result
+from red7_agents.evaluation.sides import Side
 from red7_agents.solving.openings import (
     Opening,
     chosen_openings,
 )
 from red7_agents.solving.tree import Tree, build_tree
 from red7_agents.solving.values import Doubles, best_response, exploitability_of, share_of
-from red7_env import Batch, Red7Error, Rules
+from red7_env import Red7Error, Rules
+from red7_env.engine import States
 from red7_env.errors import quote, whole_number, within
 from red7_env.files import PathLike
 
@@ -60,10 +60,6 @@ class Exploitability:
         return f"{100 * self.gain:.3f} points{span}"
 
 
-class _VariedError(Exception):
-    """An agent has given two answers to one view."""
-
-
 def exploitability(
     agent: Agent | PathLike,
     rules: Rules,
@@ -82,8 +78,8 @@ def exploitability(
     chosen = chosen_openings(rules, openings, seed)
     if progress is not None and not callable(progress):
         raise Red7Error(f"progress must be a function of two numbers, not {quote(progress)}")
-    name = type(agent).__name__ if isinstance(agent, Agent) else str(agent)
-    player = agent if isinstance(agent, Agent) else load(agent, seed_of_side(seed, 0))
+    side = Side.of(agent, seed, 0)
+    player = side.agent
     player.check_rules(rules)
     samples = whole_number(
         player.policy_samples if samples is None else samples, "samples", 1, MAX_SAMPLES
@@ -91,19 +87,36 @@ def exploitability(
     samples += samples % 2  # for two equal halves
 
     measure = partial(_gains, player, rules, chosen, progress)
-    with within(f"agent {name}"):
+    with within(f"agent {side.name}"):
         try:
-            known = stated_chances if states_its_policy(player) else _unvarying_chances
-            return _summary(measure(partial(known, player), 1), rules, None)
-        except _VariedError:
-            return _summary(measure(partial(sampled_chances, player, samples), 2), rules, samples)
+            return _summary(measure(None), rules, None)
+        except VariedError:
+            return _summary(measure(samples), rules, samples)
 
 
-def _unvarying_chances(agent: Agent, games: Batch) -> Doubles:
-    first, second = sampled_chances(agent, 2, games)
-    if (first != second).any():
-        raise _VariedError
-    return np.asarray(first[None])
+def exact_result(side: Side, rival: Side, rules: Rules) -> Result:
+    """The share that `side` wins over every deal, from both seats."""
+    openings, shares = chosen_openings(rules, None, seed=0), []
+    for each in (side, rival):
+        each.agent.check_rules(rules)
+    seats = range(2 if reads_seat(side.agent) or reads_seat(rival.agent) else 1)
+    for opening in openings:
+        tree = build_tree(opening)
+        for view in (opening.view(rules, seat) for seat in seats):
+            own, others = (_known_policy(each, tree, view, rules) for each in (side, rival))
+            shares += [share_of(tree, player, own, others) for player in range(2)]
+    share, deals = fmean(shares), sum(opening.deals for opening in openings) * 2
+    return Result(share, share, share, 2 * deals, deals, 0.5)
+
+
+def _known_policy(side: Side, tree: Tree, opening: States, rules: Rules) -> Doubles:
+    with within(f"agent {side.name}"):
+        try:
+            return np.asarray(policies_of(side.agent, None, tree, opening, rules)[0])
+        except VariedError:
+            raise Red7Error(
+                "it varies and does not state its probabilities, so it has no exact share"
+            ) from None
 
 
 def _gains(
@@ -111,8 +124,7 @@ def _gains(
     rules: Rules,
     openings: list[Opening],
     progress: Progress | None,
-    ask: Ask,
-    versions: int,
+    samples: int | None,
 ) -> Doubles:
     """Shape (openings, 3): `_gain` in each."""
     gains = np.empty((len(openings), 3))
@@ -120,8 +132,8 @@ def _gains(
         if progress:
             progress(done, len(openings))
         tree = build_tree(opening)
-        views = (opening.view(rules, seat) for seat in range(2 if agent.reads_seat else 1))
-        seatings = (policies_of(agent, ask, versions, tree, view, rules) for view in views)
+        views = (opening.view(rules, seat) for seat in range(2 if reads_seat(agent) else 1))
+        seatings = (policies_of(agent, samples, tree, view, rules) for view in views)
         gains[done] = np.mean([_gain(tree, policies) for policies in seatings], 0)
     if progress:
         progress(len(openings), len(openings))

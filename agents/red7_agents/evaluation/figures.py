@@ -1,6 +1,7 @@
 """What all the pictures share."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,26 +26,27 @@ def save_figure(figure: Figure, path: Path, replace: bool = False) -> None:
 
 def label(name: str) -> str:
     """The end of a long path, which is the part that differs, as text that can be drawn."""
+    name, _, settings = name.partition("\n")
     name = name if len(name) <= _MAX_LABEL else f"…{name[1 - _MAX_LABEL :]}"
+    name = "\n".join([name, *textwrap.wrap(settings, _MAX_LABEL, max_lines=4)])
     # A pair of dollar signs would start a formula.
     return name.encode(errors="replace").decode().replace("$", r"\$")
 
 
-def draw_seeds(
-    axes: Axes, curves: Sequence[tuple[ArrayLike, ArrayLike]], colour: ColorType
-) -> Line2D:
+def draw_seeds(axes: Axes, curves: Sequence[Sequence[ArrayLike]], colour: ColorType) -> Line2D:
     """The mean of these (steps, values), with a band from the lowest to the highest.
 
-    It spans the steps that all of them cover, and interpolates where theirs do not line up.
+    A curve may go on with the two ends of its interval, which the band then covers. It spans the
+    steps that all curves have, and interpolates where theirs do not line up.
     """
-    arrays = [(np.asarray(steps, float), np.asarray(values, float)) for steps, values in curves]
-    grid = np.unique(np.concatenate([steps for steps, _ in arrays]))
-    first, last = max(s[0] for s, _ in arrays), min(s[-1] for s, _ in arrays)
-    grid = grid[(grid >= first) & (grid <= last)]
-    table = np.array([np.interp(grid, steps, values) for steps, values in arrays])
-    if len(table) > 1:
-        axes.fill_between(grid, table.min(0), table.max(0), color=colour, alpha=0.2, linewidth=0)
-    return axes.plot(grid, table.mean(0), marker=".", color=colour)[0]
+    arrays = [np.asarray(curve, float) for curve in curves]
+    grid = np.unique(np.concatenate([steps for steps, *_ in arrays]))
+    grid = grid[(grid >= max(a[0, 0] for a in arrays)) & (grid <= min(a[0, -1] for a in arrays))]
+    lines = [[np.interp(grid, steps, values) for values in rest] for steps, *rest in arrays]
+    every = np.concatenate(lines)
+    if len(every) > 1:
+        axes.fill_between(grid, every.min(0), every.max(0), color=colour, alpha=0.2, linewidth=0)
+    return axes.plot(grid, np.mean([line[0] for line in lines], 0), marker=".", color=colour)[0]
 
 
 def style_steps_axes(axes: Axes, subject: str) -> None:

@@ -12,7 +12,9 @@ from red7_agents.evaluation.figures import draw_seeds, label, style_steps_axes
 from red7_agents.evaluation.tournament import Standing, by_run, shares_title
 
 _CELL_INCHES = 0.62
-_MIN_MAP_INCHES = 3.0
+_MIN_MAP_INCHES, _MAX_MAP_INCHES = 3.0, 12.5
+# A larger map shows only colours: thousands of figures take long to draw, and nobody reads them.
+_MOST_WITH_FIGURES = 20
 # Level results must look pale, so the colours always span at least this many points each way.
 _MIN_SPREAD = 5.0
 
@@ -21,7 +23,7 @@ def heat_map(standings: Sequence[Standing], players: int, caption: str) -> Figur
     names = [standing.entrant.name for standing in standings]
     fair = 100 / players
     shares = np.full((len(names), len(names)), np.nan)
-    side = max(_CELL_INCHES * len(names), _MIN_MAP_INCHES)
+    side = min(max(_CELL_INCHES * len(names), _MIN_MAP_INCHES), _MAX_MAP_INCHES)
     figure = Figure((side, side))
     axes = figure.add_axes((0, 0, 1, 1))
     for row, standing in enumerate(standings):
@@ -31,7 +33,7 @@ def heat_map(standings: Sequence[Standing], players: int, caption: str) -> Figur
     colours = matplotlib.colormaps["RdBu"].with_extremes(bad="white")
     axes.imshow(shares, cmap=colours, norm=CenteredNorm(fair, 1.25 * spread))
 
-    for row, standing in enumerate(standings):
+    for row, standing in enumerate(standings if len(names) <= _MOST_WITH_FIGURES else ()):
         for name, result in standing.results.items():
             column = names.index(name)
             ink = "white" if abs(shares[row, column] - fair) > 0.7 * spread else "black"

@@ -42,4 +42,6 @@ class Result:
         return cls(share, low, high, deals * players, deals, 1 / players)
 
     def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{self.share:.3%}"
         return f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%})"

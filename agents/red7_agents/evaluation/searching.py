@@ -1,4 +1,4 @@
-"""A match of the searching responder against its target, on several threads."""
+"""A search that knows its opponent, in a match against that opponent on several threads."""
 
 import contextvars
 from collections import deque
@@ -6,28 +6,31 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from red7_agents import interrupts
 from red7_agents.agent import Agent
-from red7_agents.evaluation.arena import Match, Side
+from red7_agents.evaluation.arena import Match
 from red7_agents.evaluation.result import Shares
-from red7_agents.players.responder import Responder
+from red7_agents.evaluation.sides import Side
+from red7_agents.search.agent import SearchAgent
 from red7_env import Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed
 
 _DEALS_PER_PART = 4
+# The network's estimates are for another opponent, so rollouts do not stop at them.
+_EFFORT: dict[str, Any] = {"horizon": 0, "determinizations": 100}
 # On Windows a wait without an end would hold Ctrl-C back.
 _POLL_SECONDS = 0.1
 
 
 def search_against(
     make_target: Callable[[int], Agent],
-    network: nn.Module,
+    network: Agent,
     rules: Rules,
     deals: int,
     seed: int,
@@ -45,7 +48,10 @@ def search_against(
         deal_seed, own, real, imagined = (
             derive(derive(checked_seed(seed), first), n) for n in range(4)
         )
-        responder = Side(Responder(network, make_target(imagined), own), "the responder")
+        responder = Side(
+            SearchAgent(network, seed=own, opponent=make_target(imagined), **_EFFORT),
+            "the responder",
+        )
         target = Side(make_target(real), "the target")
         return Match(responder, target, rules, min(_DEALS_PER_PART, deals - first), deal_seed).play(
             advance

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
-from red7_agents.evaluation.arena import Match, Side
+from red7_agents.evaluation.arena import Match
 from red7_agents.evaluation.entrants import Entrant
 from red7_agents.evaluation.ratings import Pair, Rating, Tally, rate
 from red7_agents.evaluation.result import Result
+from red7_agents.evaluation.sides import Side
 from red7_env import Rules
 
 

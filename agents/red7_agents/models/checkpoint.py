@@ -1,4 +1,11 @@
-"""Checkpoints: safetensors files with JSON metadata. Nothing in them is ever executed."""
+"""Checkpoints: safetensors files with JSON metadata. Nothing in them is ever executed.
+
+- Metadata `red7`: JSON with `versions`, `model` (its `name`) and `about` (such as the steps).
+- Metadata `sha256`: a checksum of that JSON and of every tensor.
+- Tensors `network.*`: the model's weights, stored for the CPU.
+- Tensors `extra_state.*`: whatever else its `state_dict` has, as `packing.py` packs it.
+- Tensors `extras.*`: what resuming needs, as `runner/trainer.py` lays it out.
+"""
 
 import hashlib
 import json
@@ -16,6 +23,7 @@ from torch import Tensor
 
 from red7_agents.models.beliefs.inference import BELIEF_VERSION
 from red7_agents.models.features.names import FEATURE_VERSION
+from red7_agents.models.packing import Packer, UnpackableError, Unpacker
 from red7_agents.models.threads import single_threaded
 from red7_env import Red7Error
 from red7_env.engine import INFORMATION_STATE_VERSION, OBSERVATION_VERSION
@@ -23,17 +31,14 @@ from red7_env.errors import quote
 from red7_env.files import trying_to, write_atomically
 
 VERSIONS = {
-    "format": 2,
+    "format": 3,
     "observation": OBSERVATION_VERSION,
     "information_state": INFORMATION_STATE_VERSION,
     "features": FEATURE_VERSION,
     "readings": BELIEF_VERSION,
 }
 MAX_BYTES = 8 << 30
-MOVE_NETWORK, READING_NETWORK = BUILT_IN_MODELS = (
-    "red7_agents:MoveNetwork",
-    "red7_agents:ReadingNetwork",
-)
+MOVE_NETWORK, BELIEF_NETWORK = "red7_agents:MoveNetwork", "red7_agents:BeliefNetwork"
 
 # A safetensors file opens with the length of a JSON header, which the format limits.
 _LENGTH_BYTES = 8
@@ -70,9 +75,16 @@ def unprefixed(prefix: str, tensors: Tensors) -> Tensors:
 
 
 def save_checkpoint(path: Path, checkpoint: Checkpoint, *, replace: bool = True) -> None:
-    tensors = prefixed("network", checkpoint.weights) | prefixed("extras", checkpoint.extras)
+    weights = {name: t for name, t in checkpoint.weights.items() if isinstance(t, Tensor)}
     # Copies, since safetensors refuses tied weights.
-    tensors = {name: t.detach().cpu().contiguous().clone() for name, t in tensors.items()}
+    tensors = {f"network.{n}": t.detach().cpu().contiguous().clone() for n, t in weights.items()}
+    tensors |= prefixed("extras", checkpoint.extras)
+    if others := {name: it for name, it in checkpoint.weights.items() if name not in weights}:
+        packer = Packer()
+        try:
+            tensors |= prefixed("extra_state", packer.finish(packer.pack(others)))
+        except UnpackableError as error:
+            raise Red7Error(f"cannot save the model's extra state: {error}") from None
     if sum(tensor.nbytes for tensor in tensors.values()) > MAX_BYTES - _MAX_HEADER_BYTES:
         raise Red7Error(f"cannot write {path}: a checkpoint is at most {MAX_BYTES >> 30} GiB")
     header = json.dumps(
@@ -101,6 +113,9 @@ def load_checkpoint(path: Path) -> Checkpoint:
     if metadata.get("sha256") != _checksum(metadata["red7"], tensors):
         raise DamagedCheckpointError(f"{path} is damaged: its checksum does not match")
     weights, extras = unprefixed("network", tensors), unprefixed("extras", tensors)
+    if packed := unprefixed("extra_state", tensors):
+        unpacker = Unpacker(packed)
+        weights |= unpacker.unpack(unpacker.tree)
     return Checkpoint(
         header["model"], weights, header["about"], extras, str(path), header["format"]
     )
@@ -136,7 +151,9 @@ def _checked_header(path: Path, metadata: dict[str, str]) -> dict[str, Any]:
         header["format"] = header["versions"]["format"]
         if header["format"] == 1:
             _upgrade_format_1(header)
-        # A file that does not name this version holds a model that takes no readings.
+        if header["versions"]["format"] == 2:  # only `extras` differ
+            header["versions"]["format"] = 3
+        # A file that does not name this version holds a model that takes no belief features.
         header["versions"].setdefault("readings", BELIEF_VERSION)
         for name, known in VERSIONS.items():
             if (version := header["versions"][name]) != known:

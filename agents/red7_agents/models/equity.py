@@ -34,7 +34,7 @@ UNSETTLED = -1.0
 
 _USUAL_POINTS = 10
 _USUAL_GROUP = 2
-_LEAST_STAKE = 0.05
+_LEAST_SCALE = 0.05
 
 
 @jit
@@ -84,11 +84,11 @@ def share_after_fold(state: State) -> float:
 
 
 @jit
-def stake(state: State, seat: int) -> float:
+def advantage_scale(state: State, seat: int) -> float:
     """How much of the match a usual round decides for this seat: 1 without `scoring`."""
     won = share_if_won(state, seat, seat, _USUAL_POINTS, _USUAL_GROUP)
     lost = share_if_won(state, seat, next_seat(state, seat), _USUAL_POINTS, _USUAL_GROUP)
-    return max(won - lost, _LEAST_STAKE)
+    return max(won - lost, _LEAST_SCALE)
 
 
 @jit
@@ -98,12 +98,12 @@ def _strength(score: int, target: int, spare: int) -> float:
 
 
 @jit
-def _write_stakes(views: States, out: Floats) -> None:
+def _write_scales(views: States, out: Floats) -> None:
     for index in range(len(views)):
-        out[index] = stake(views[index], views[index].to_move)
+        out[index] = advantage_scale(views[index], views[index].to_move)
 
 
-def movers_stakes(views: States) -> Floats:
-    stakes = np.empty(len(views), np.float32)
-    _write_stakes(views, stakes)
-    return stakes
+def advantage_scales(views: States) -> Floats:
+    scales = np.empty(len(views), np.float32)
+    _write_scales(views, scales)
+    return scales

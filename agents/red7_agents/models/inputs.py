@@ -1,108 +1,111 @@
-"""What a model is given. Besides the move features, it gets whatever its `forward` names."""
+"""What a model is given: the move features, and whatever else it names."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from red7_agents.models.decisions import Decisions
-from red7_agents.models.network import POLICY_LOGIT, VALUE_LOGIT
+from red7_agents.models.information_states import InformationStates
+from red7_env import Red7Error
+from red7_env.aliases import KEYWORDS
 from red7_env.engine import Ints
+from red7_env.errors import quote
 
-PER_MOVE = ("readings", "actions", "owners")
-_INDICES = ("actions", "owners")
 PER_POSITION = ("observations", "information_states")
+INPUTS = ("belief_features", "actions", "batch_index", *PER_POSITION)
 
-_NEVER = -1e4  # a logit with no chance; minus infinity would make an entropy NaN
+_SPELLINGS = {name: name for name in INPUTS} | {o: n for o, n in KEYWORDS.items() if n in INPUTS}
+_INDICES = ("actions", "batch_index")
 
-
-@cache
-def _asked_for(forward: Callable[..., Any]) -> frozenset[str]:
-    after_the_features = list(inspect.signature(forward).parameters)[2:]
-    return frozenset(after_the_features) & {*PER_MOVE, *PER_POSITION}
-
-
-def inputs_asked_for(model: nn.Module) -> frozenset[str]:
-    return _asked_for(type(model).forward)
-
-
-def model_inputs(
-    model: nn.Module, decisions: Decisions, owners: Ints, actions: Ints
-) -> dict[str, Tensor]:
-    """The features, and what else the model asks for, on its device and in its precision.
-
-    There, `owners` counts only the decisions that own one of these moves.
-    """
-    wanted, weights = inputs_asked_for(model), next(model.parameters())
-    arrays: dict[str, np.ndarray] = {"features": decisions.features(owners, actions)}
-    if "readings" in wanted:
-        arrays["readings"] = decisions.readings(owners, actions)
-    if wanted - {"readings"}:
-        positions, arrays["owners"] = np.unique(owners, return_inverse=True)
-        arrays["actions"] = actions
-        arrays |= {name: getattr(decisions, name)(positions) for name in wanted & {*PER_POSITION}}
-    return {
-        name: torch.from_numpy(array).to(weights.device if name in _INDICES else weights)
-        for name, array in arrays.items()
-    }
-
-
-def run_model(model: nn.Module, inputs: dict[str, Tensor]) -> Tensor:
-    """Shape (moves, 2), in float32."""
-    outputs: Tensor = model(inputs["features"], **{n: inputs[n] for n in inputs_asked_for(model)})
-    return outputs.float()
+Inputs = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
-class MoveTable:
-    """Model inputs, kept for learning: a row for each position, and a column for each move."""
+class Signature:
+    """How to call a model."""
 
-    moves: Tensor
-    """Each cell's row in the per-move inputs, or -1 where a position has fewer moves."""
-    inputs: dict[str, Tensor]
-
-    @property
-    def valid(self) -> Tensor:
-        return self.moves >= 0
-
-    def __len__(self) -> int:
-        return len(self.moves)
-
-    def __getitem__(self, rows: Tensor) -> Self:
-        return replace(self, moves=self.moves[rows])
+    parameters: tuple[str, ...]
+    """Those after the features, as the model spells them."""
+    by_keyword: bool = True
 
     @classmethod
-    def concatenate(cls, tables: Sequence["MoveTable"]) -> Self:
-        width = max(table.moves.shape[1] for table in tables)
-        parts, moves, first_move, first_position = [], [], 0, 0
-        for table in tables:
-            shifted = torch.where(table.valid, table.moves + first_move, -1)
-            moves.append(nn.functional.pad(shifted, (0, width - shifted.shape[1]), value=-1))
-            parts.append(dict(table.inputs))
-            if "owners" in table.inputs:
-                parts[-1]["owners"] = table.inputs["owners"] + first_position
-                first_position += len(table.inputs["owners"].unique())
-            first_move += len(table.inputs["features"])
-        return cls(torch.cat(moves), {n: torch.cat([part[n] for part in parts]) for n in parts[0]})
+    def of(cls, model: nn.Module) -> Self:
+        """From its `input_names`, its `forward`, or that of the module which it wraps."""
+        required, open_ends = _parameters_of(model)
+        by_keyword = open_ends != {inspect.Parameter.VAR_POSITIONAL}
+        if hasattr(model, "input_names"):
+            declared: Any = model.input_names
+            required = dict.fromkeys([declared] if isinstance(declared, str) else declared, True)
+        elif open_ends and not required and len(children := list(model.children())) == 1:
+            inner = cls.of(children[0])
+            return cls(inner.parameters, by_keyword and inner.by_keyword)
+        for name in required.keys() - _SPELLINGS.keys():
+            # An optional parameter may be the model's own business, unless it is nearly ours.
+            near = get_close_matches(name, _SPELLINGS, 1, 0.6 if required[name] else 0.85)
+            if near or required[name]:
+                hint = f"did you mean {near[0]}?" if near else f"choose from {', '.join(INPUTS)}"
+                raise Red7Error(f"a model has no input {quote(name)}: {hint}")
+        return cls(tuple(name for name in required if name in _SPELLINGS), by_keyword)
 
-    def scored_by(self, model: nn.Module) -> tuple[Tensor, Tensor]:
-        """Policy logits and value logits, shaped like `valid`. A softmax skips the empty cells."""
-        valid = self.valid
-        moves = self.moves[valid]
-        per_move = (name for name in self.inputs if name not in PER_POSITION)
-        inputs = {name: self.inputs[name].index_select(0, moves) for name in per_move}
-        if "owners" in inputs:
-            positions, inputs["owners"] = inputs["owners"].unique(return_inverse=True)
-            inputs |= {n: self.inputs[n][positions] for n in PER_POSITION if n in self.inputs}
-        with torch.autocast("cpu", torch.bfloat16, inputs["features"].dtype == torch.bfloat16):
-            outputs = run_model(model, inputs)
-        cells = outputs.new_full(valid.shape, _NEVER)
-        return (
-            cells.masked_scatter(valid, outputs[:, POLICY_LOGIT]),
-            cells.masked_scatter(valid, outputs[:, VALUE_LOGIT]),
-        )
+    @property
+    def inputs(self) -> set[str]:
+        return {_SPELLINGS[name] for name in self.parameters}
+
+    def tensors(
+        self, info_states: InformationStates, batch_index: Ints, actions: Ints, weights: Tensor
+    ) -> Inputs:
+        """The inputs for these moves, on the device of the weights and in their precision.
+
+        In them, `batch_index` counts only the positions of these moves.
+        """
+        wanted = self.inputs
+        arrays: dict[str, np.ndarray] = {"features": info_states.features(batch_index, actions)}
+        if "belief_features" in wanted:
+            arrays["belief_features"] = info_states.belief_features(batch_index, actions)
+        if wanted - {"belief_features"}:
+            positions, arrays["batch_index"] = np.unique(batch_index, return_inverse=True)
+            arrays["actions"] = actions
+        if "observations" in wanted:
+            arrays["observations"] = info_states.observations(positions)
+        if "information_states" in wanted:
+            arrays["information_states"] = info_states.tensors(positions)
+        return {
+            name: torch.from_numpy(array).to(weights.device if name in _INDICES else weights)
+            for name, array in arrays.items()
+        }
+
+    def run(self, model: nn.Module, inputs: Inputs) -> Tensor:
+        """A row for each move, in float32. Several outputs are joined side by side."""
+        features, rest = inputs["features"], {n: inputs[_SPELLINGS[n]] for n in self.parameters}
+        outputs = model(features, **rest) if self.by_keyword else model(features, *rest.values())
+        if isinstance(outputs, tuple | list):
+            outputs = torch.column_stack([part.reshape(len(features), -1) for part in outputs])
+        if len(features) == 1:  # a `squeeze` drops the only row
+            outputs = outputs.reshape(1, -1)
+        result: Tensor = outputs.float()
+        return result
+
+
+def _parameters_of(model: Any) -> tuple[dict[str, bool], set[Any]]:
+    """Whether each named one after the features is required, and any `*args` or `**kwargs`."""
+    if isinstance(model, torch.jit.ScriptModule):
+        forward: Any = model.forward
+        arguments = forward.schema.arguments[2:]
+        return {each.name: not each.has_default_value() for each in arguments}, set()
+    # Of the class: a compiled module leaves that open, and puts a `forward` on the instance.
+    return _in_signature(type(model).forward)
+
+
+@lru_cache(64)
+def _in_signature(forward: Callable[..., Any]) -> tuple[dict[str, bool], set[Any]]:
+    if forward is nn.Module.forward:
+        return {}, {inspect.Parameter.VAR_KEYWORD}
+    every = list(inspect.signature(forward).parameters.values())
+    open_ends = {p.kind for p in every if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    return {p.name: p.default is p.empty for p in every[2:] if p.kind not in open_ends}, open_ends

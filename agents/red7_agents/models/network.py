@@ -1,4 +1,4 @@
-"""The built-in model. It judges a move by the position that it leaves, in any seat and setting."""
+"""The built-in model. It scores a move by its afterstate, in any seat and setting."""
 
 import copy
 from collections.abc import Sequence
@@ -8,16 +8,14 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from red7_agents.models.beliefs.readings import READINGS
+from red7_agents.models.beliefs.features import BELIEF_FEATURE_COUNT
 from red7_agents.models.threads import single_threaded
+from red7_env.aliases import with_old_keywords
 
 # Every model's two outputs for a move: the policy's logit, and the log-odds of winning after it.
 POLICY_LOGIT, VALUE_LOGIT = range(2)
 OUTPUTS = 2
 
-# A difference of 1 in the policy's logit stands for this share of what the round puts at stake.
-# It is the entropy bonus that `pretrained` was trained with.
-LOGIT_SCALE = 0.025
 DEFAULT_WIDTHS = (128, 64)
 
 _ROW_MULTIPLE = 64
@@ -48,14 +46,15 @@ class MoveNetwork(nn.Module):
         return [layer.get_parameter("weight") for layer in self.hidden]
 
 
-class ReadingNetwork(MoveNetwork):
-    """The same, on the features and the readings. It is the default."""
+class BeliefNetwork(MoveNetwork):
+    """The same, on the move features and the belief features."""
 
     def __init__(self, features: int, widths: Sequence[int] = DEFAULT_WIDTHS) -> None:
-        super().__init__(features + READINGS, widths)
+        super().__init__(features + BELIEF_FEATURE_COUNT, widths)
 
-    def forward(self, features: Tensor, readings: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(torch.cat([features, readings], 1))
+    @with_old_keywords
+    def forward(self, features: Tensor, belief_features: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(torch.cat([features, belief_features], 1))
 
 
 def quickest_dtype(device: torch.device) -> torch.dtype:
@@ -72,11 +71,31 @@ def _cpu_has_bfloat16() -> bool:
     return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())
 
 
+@torch.no_grad()  # or a scripted module's copy stays tied to the original
+def copy_of(model: nn.Module) -> nn.Module:
+    # `weight_norm` and its kin keep a computed weight as an attribute, which `deepcopy` refuses.
+    computed = {id(tensor): tensor.detach().clone() for tensor in loose_tensors(model)}
+    return copy.deepcopy(model, computed)
+
+
+def loose_tensors(model: nn.Module) -> list[Tensor]:
+    """Those that are neither parameters nor buffers."""
+    attributes = (value for module in model.modules() for value in vars(module).values())
+    return [value for value in attributes if isinstance(value, Tensor)]
+
+
+def frozen_copy(model: nn.Module) -> nn.Module:
+    twin = copy_of(model).eval()
+    for weights in twin.parameters():
+        weights.requires_grad_(False)
+    return twin
+
+
 @single_threaded()
 def quick_copy(model: nn.Module) -> nn.Module:
     """A frozen copy for play. Only our own network is known to bear fewer digits."""
-    twin = copy.deepcopy(model).eval().requires_grad_(False)
-    if type(twin) is MoveNetwork or type(twin) is ReadingNetwork:
+    twin = frozen_copy(model)
+    if type(twin) is MoveNetwork or type(twin) is BeliefNetwork:
         twin.to(quickest_dtype(twin.head.weight.device))
     return twin
 

@@ -1,4 +1,4 @@
-"""Keeping torch's own threads and global random numbers out of our work."""
+"""Keeping torch's own threads, global random numbers and training mode out of our work."""
 
 import threading
 from collections.abc import Iterator
@@ -24,8 +24,27 @@ def single_threaded() -> Iterator[None]:
 
 
 @contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed torch's global generator for a while, one thread at a time, and then put it back."""
-    with _GLOBAL_CHANCE, torch.random.fork_rng(devices=[]):
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Seed torch's generators for the CPU and this device for a while, one thread at a time."""
+    others = [device] if device and device.type != "cpu" else []
+    with (
+        _GLOBAL_CHANCE,
+        torch.random.fork_rng(others, device_type=others[0].type if others else "cuda"),
+    ):
         torch.default_generator.manual_seed(seed)
+        for other in others:
+            getattr(torch, other.type).manual_seed(seed)
         yield
+
+
+@contextmanager
+def evaluating(model: torch.nn.Module) -> Iterator[None]:
+    """Without dropout and the like for a while, for a model that its owner is still training."""
+    learning = [module for module in model.modules() if module.training] if model.training else []
+    if learning:
+        model.eval()
+    try:
+        yield
+    finally:
+        for module in learning:
+            module.training = True

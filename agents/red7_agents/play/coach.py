@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Self
 
+from red7_agents.agent import Agent
 from red7_agents.registry import load
-from red7_env import View
+from red7_env import Red7Error, View
 from red7_env.engine import FOLD
 
 HINT_LENGTH = 3
@@ -20,26 +21,33 @@ class Advice(NamedTuple):
         return round(100 * self.chance)
 
 
-class _Judge(Protocol):
-    def win_chances(self, view: View) -> Mapping[int, float]: ...
-
-
 @cache
-def _pretrained() -> _Judge:
-    return cast(_Judge, load("pretrained", seed=0))
+def _pretrained() -> Any:
+    return load("pretrained", seed=0)
 
 
 def pretrained_chances(view: View) -> Mapping[int, float]:
-    return _pretrained().win_chances(view)
+    chances: Mapping[int, float] = _pretrained().win_chances(view)
+    return chances
 
 
 class Coach:
     """`win_chances` gives a chance for each legal action, with the preferred action first."""
 
     def __init__(
-        self, win_chances: Callable[[View], Mapping[int, float]] = pretrained_chances
+        self,
+        win_chances: Callable[[View], Mapping[int, float]] = pretrained_chances,
+        pick: Callable[[View], int] | None = None,
     ) -> None:
         self._win_chances = win_chances
+        self._pick = pick
+
+    @classmethod
+    def of(cls, agent: Agent) -> Self:
+        """Its own move comes first. The chances are its own, or else those of `pretrained`."""
+        chances = getattr(agent, "win_chances", None)
+        in_order = chances and agent.is_current("win_chances")
+        return cls(chances or pretrained_chances, None if in_order else agent.act_dispatched)
 
     def rank(self, view: View) -> list[Advice]:
         """Every legal move: the preferred one, then the others by falling chance.
@@ -53,7 +61,10 @@ class Coach:
             chances[FOLD] = 0.0
         best, *others = chances
         others.sort(key=lambda action: -chances[action])
-        return [Advice(action, min(chances[action], chances[best])) for action in (best, *others)]
+        ranking = [Advice(move, min(chances[move], chances[best])) for move in (best, *others)]
+        if (pick := self._pick(view) if self._pick else best) not in chances:
+            raise Red7Error(f"the agent chose {pick}, which is not legal")
+        return sorted(ranking, key=lambda advice: advice.action != pick)
 
 
 def shortlist(ranking: Sequence[Advice]) -> list[Advice]:

@@ -8,10 +8,11 @@ from pathlib import Path
 from red7_agents.agent import Agent
 from red7_agents.play.narration import PERSON
 from red7_agents.play.table import Player, Table
-from red7_agents.registry import BUILT_IN, load
+from red7_agents.registry import BUILT_IN, load, without_search
 from red7_env import Game, Red7Error, Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
+from red7_env.files import user_path
 
 
 class Host:
@@ -31,6 +32,13 @@ class Host:
     def labels(self) -> list[str]:
         return list(self._sources)
 
+    def file_of(self, label: str | None) -> str | None:
+        """Where an agent's weights are, if it was invited by a path."""
+        path = user_path(without_search(self._sources.get(label or "", ""))[0])
+        return (
+            str(path.resolve()) if path.name and label not in BUILT_IN and path.exists() else None
+        )
+
     def check(self, rules: Rules, labels: Sequence[str]) -> None:
         """Raise `Red7Error` unless these agents load, and can play this setting.
 
@@ -38,7 +46,7 @@ class Host:
         """
         game = Game(rules, seed=0)
         for label in dict.fromkeys(labels):
-            self._agent(rules, label, seed=0).act(game.view(game.to_move))
+            self._agent(rules, label, seed=0).act_dispatched(game.view(game.to_move))
 
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""
@@ -76,6 +84,6 @@ class Host:
     def _label(self, source: str) -> str:
         if source.strip().lower() in BUILT_IN:
             return source.strip().lower()
-        name = Path(source).absolute().name.removesuffix(".safetensors").strip() or "agent"
+        name = Path(source).absolute().name.replace(".safetensors", "").strip() or "agent"
         labels = itertools.chain([name], (f"{name} ({copy})" for copy in itertools.count(2)))
         return next(label for label in labels if self._sources.setdefault(label, source) == source)

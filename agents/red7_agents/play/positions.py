@@ -5,7 +5,7 @@ from typing import Any
 
 from red7_env import Game, Red7Error, Rules, View, leader
 from red7_env.errors import whole_number, within
-from red7_env.notation.cards import COLOUR_NAMES, plain
+from red7_env.notation.cards import COLOUR_NAMES, card_id, colour_name, plain
 from red7_env.notation.position import NoMoveError
 from red7_env.record import Record
 
@@ -16,20 +16,22 @@ _WHOSE = ("your", "the next player's", "the third player's", "the fourth player'
 def view_at_table(rules: Rules, seen: Mapping[str, Any]) -> View:
     """The view of a person who is to move, or an error in that person's words."""
     seen, phase = {**seen, "to_move": 0, "seat": 0}, plain(seen.get("phase"))
-    out = seen.get("out")
-    if isinstance(out, list | tuple) and len(out) >= rules.players - 1 and 0 not in out:
+    phase, out = phase or "after seven" * bool(seen.get("seven")), seen.get("out")
+    if isinstance(out, list | tuple) and all(seat in out for seat in range(1, rules.players)):
         raise Red7Error("position: every rival is out, so the round is over")
     table = View.from_position(rules, {**seen, "phase": "turn", "seven": None})
     with within("position"):
-        for whose, palette in zip(_WHOSE, table.palettes, strict=False):
-            if not palette:
+        for seat, palette in enumerate(table.palettes):
+            if not palette and seat not in table.out:
                 raise Red7Error(
-                    f"{whose} palette is empty, but each always holds at least one card"
+                    f"{_WHOSE[seat]} palette is empty, but each always holds at least one card"
                 )
         if table.rule not in COLOUR_NAMES[-rules.colours :]:
             raise Red7Error(f"the rule cannot be {table.rule}: {rules.variant} has no such card")
         if phase == "game over":
             raise Red7Error("the game is over, so there is no move to choose")
+        if seen.get("seven"):
+            card_id(seen["seven"])
         number = _ACTING.get(phase) if rules.actions else None
         if number and all(card[1] != number for card in table.palettes[0]):
             raise Red7Error(f"a {number} acts from your palette, but there is none in it")
@@ -46,6 +48,8 @@ def doubts_about(view: View) -> list[str]:
     rules, doubts = view.rules, []
     if view.phase == "turn" and not view.out and leader(view.palettes, view.rule) == view.seat:
         doubts.append(f"You are winning under {view.rule} before you move. Is that the rule?")
+    if view.canvas and view.rule not in map(colour_name, view.canvas):
+        doubts.append(f"The rule is {view.rule}, but no card of that colour is on the canvas.")
     for whose, palette, held in zip(_WHOSE, view.palettes, view.hand_sizes, strict=False):
         if not rules.draw and not rules.actions and len(palette) + held > rules.hand_size + 1:
             doubts.append(

@@ -14,14 +14,14 @@ from red7_env.notation.cards import COLOUR_NAMES, colour_name
 from red7_env.refusal import table_after
 
 # The chance of a reply is then within about 3 points, and is said to the nearest 5.
-_GUESSES = 1000
+_DETERMINIZATIONS = 1000
 _MUST_GO_ON = ("after one", "after five", "after seven")
 
 
 def reasons_for(view: View, actions: Sequence[int]) -> list[str]:
     """A sentence for each of these legal actions."""
-    guesses = Batch.from_view(view).copy(np.zeros(_GUESSES, np.int64)).redeal(seed=0)
-    facts = (_of_a_fold(view) if a == FOLD else _of_a_play(view, a, guesses) for a in actions)
+    deals = Batch.from_view(view).copy(np.zeros(_DETERMINIZATIONS, np.int64)).resample(seed=0)
+    facts = (_of_a_fold(view) if a == FOLD else _of_a_play(view, a, deals) for a in actions)
     return [f"{text[0].upper()}{text[1:]}." for text in map("; ".join, facts)]
 
 
@@ -38,8 +38,8 @@ def _of_a_fold(view: View) -> list[str]:
     return [*facts, f"the round would end now, and your rival would score {points}{denied}"]
 
 
-def _of_a_play(view: View, action: int, guesses: Batch) -> list[str]:
-    parts, after = action_parts(action), guesses.copy()
+def _of_a_play(view: View, action: int, deals: Batch) -> list[str]:
+    parts, after = action_parts(action), deals.copy()
     after.step(np.full(after.size, action))
     result, facts = after.game(0).view(view.seat), []
     if parts.deck:
@@ -58,7 +58,7 @@ def _of_a_play(view: View, action: int, guesses: Batch) -> list[str]:
     in_deck = COLOUR_NAMES[::-1][: view.rules.colours]
     led = [rule for rule in in_deck if leaders[rule] == view.seat]
     facts.append(f"you would lead under {joined(led, 'and') if led else 'no rule yet'}")
-    # Not the hand of `result`, in which a drawn card is a guess.
+    # Not the hand of `result`, in which a drawn card is made up.
     kept = [card for card in view.hand if card not in parts]
     if handy := [card for card in kept if colour_name(card) in led]:
         facts.append(f"{joined(handy, 'or')} from your hand could later set a rule that you lead")

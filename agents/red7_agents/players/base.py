@@ -1,4 +1,4 @@
-"""What the built-in agents share."""
+"""What the built-in agents share: a kernel that chooses for many games at once."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -8,82 +8,78 @@ import numpy as np
 from numpy.typing import NDArray
 
 from red7_agents.agent import Agent
-from red7_agents.models.decisions import Decisions
+from red7_agents.models.information_states import InformationStates
 from red7_env import Batch, View
 from red7_env.engine import SEED_MASK, Ints
 from red7_env.errors import checked_seed
 
 
-class ArrayAgent(Agent):
-    """An agent that chooses for many games at once, with no Python work for each."""
+class MoveChances(NamedTuple):
+    """For some legal moves: the position, the action and its chance."""
 
-    may_resign = reads_seat = False
+    batch_index: Ints
+    actions: Ints
+    chances: NDArray[np.float64]
 
-    def __init_subclass__(cls) -> None:
-        """A user's subclass may play otherwise, so it loses the shortcuts past its own methods."""
-        if cls.__module__.startswith("red7_agents."):
-            return
-        lost = ["may_resign", "reads_seat", "probabilities", "probabilities_batch"]
-        if "act" in vars(cls) or "act_many" in vars(cls):
-            lost += ["_act_in_rows", "act_many"]
-        for name in set(lost) - vars(cls).keys():
-            if getattr(cls, name) is _built_in_version(cls, name):
-                setattr(cls, name, getattr(Agent, name))
+
+class BatchedAgent(Agent):
+    """`choose` is one more way to act, and `policy` one more way to state chances."""
+
+    _ways_to_act = ("choose", "act_batch", "act_many", "act")
+    _ways_to_state = ("policy", "probabilities_batch", "probabilities")
 
     def __init__(self, seed: int | None = None) -> None:
         self._random = np.random.default_rng(checked_seed(seed))
 
     @abstractmethod
-    def choose(self, decisions: Decisions) -> Ints:
+    def choose(self, info_states: InformationStates) -> Ints:
         """One legal action for each."""
 
+    def policy(self, info_states: InformationStates) -> MoveChances:
+        """For an agent that knows its chances. Moves that are left out have none."""
+        raise NotImplementedError
+
     def act(self, view: View) -> int:
-        self._check_view(view)
-        return int(self.choose(Decisions.of_views([view]))[0])
+        return self._choose_on_views([view])[0]
 
     def act_many(self, views: Iterable[View]) -> list[int]:
-        views = list(views)
-        for view in views:
-            self._check_view(view)
-        return list(self.choose(Decisions.of_views(views)).tolist())
-
-    def _act_in_rows(self, batch: Batch, rows: Ints) -> Ints:
-        return self.choose(Decisions.of_batch(batch, rows))
-
-    def _next_seed(self) -> int:
-        return int(self._random.integers(SEED_MASK))
-
-
-def _built_in_version(kind: type, name: str) -> object:
-    return getattr(next(k for k in kind.__mro__ if k.__module__.startswith("red7_agents.")), name)
-
-
-class MoveChances(NamedTuple):
-    """For some legal moves: the decision, the action and its chance."""
-
-    owners: Ints
-    actions: Ints
-    chances: NDArray[np.float64]
-
-
-class ExplicitAgent(ArrayAgent):
-    """One that also knows the chance of each of its moves."""
-
-    @abstractmethod
-    def policy(self, decisions: Decisions) -> MoveChances:
-        """Moves that are left out have no chance."""
+        if self._latest("choose", "act") == "choose":
+            return self._choose_on_views(list(views))
+        return super().act_many(views)
 
     def probabilities(self, view: View) -> dict[int, float]:
+        if not self.is_current("policy"):
+            return super().probabilities(view)
         self._check_view(view)
-        _, actions, chances = self.policy(Decisions.of_views([view]))
+        _, actions, chances = self.policy(InformationStates.of_views([view]))
         stated = zip(actions.tolist(), chances.tolist(), strict=True)
         return dict.fromkeys(view.legal_actions(), 0.0) | dict(stated)
 
     def probabilities_batch(self, batch: Batch) -> NDArray[np.float64]:
+        if not self.is_current("policy") or self._latest("policy", "probabilities") != "policy":
+            return super().probabilities_batch(batch)
         self._check_batch(batch)
-        table, rows = np.zeros(batch.legal.shape), np.flatnonzero(batch.legal_count)
+        matrix, rows = np.zeros(batch.legal.shape), np.flatnonzero(batch.legal_count)
         if len(rows):
-            owners, actions, chances = self.policy(Decisions.of_batch(batch, rows))
-            legal = batch.legal[rows[owners], : batch.legal_count.max()]
-            table[rows[owners], (legal == actions[:, None]).argmax(1)] = chances
-        return table
+            batch_index, actions, chances = self.policy(InformationStates.of_batch(batch, rows))
+            legal = batch.legal[rows[batch_index], : batch.legal_count.max()]
+            matrix[rows[batch_index], (legal == actions[:, None]).argmax(1)] = chances
+        return matrix
+
+    def _act_on_views(self, views: list[View]) -> list[int]:
+        if self._latest("choose", "act_many", "act") == "choose":
+            return self._choose_on_views(views)
+        return super()._act_on_views(views)
+
+    def _act_in_rows(self, batch: Batch, rows: Ints) -> Ints:
+        if self._latest("choose", "act_many", "act") == "choose":
+            return self.choose(InformationStates.of_batch(batch, rows))
+        return super()._act_in_rows(batch, rows)
+
+    def _choose_on_views(self, views: list[View]) -> list[int]:
+        for view in views:
+            self._check_view(view)
+        return list(self.choose(InformationStates.of_views(views)).tolist())
+
+    def _next_seed(self) -> int:
+        return int(self._random.integers(SEED_MASK))

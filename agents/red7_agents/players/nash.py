@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ExplicitAgent, MoveChances
+from red7_agents.models.information_states import InformationStates
+from red7_agents.players.base import BatchedAgent, MoveChances
 from red7_agents.solving.cfr import solve
 from red7_agents.solving.openings import Opening, about, check_solvable, opening_size, openings_in
 from red7_agents.solving.tree import Paths, build_tree, nodes_of, spread
@@ -21,8 +21,10 @@ _KEPT_OPENINGS = 1500  # more than any deck has
 _MOST_MOVES = 2 * HAND_SIZE
 
 
-class NashAgent(ExplicitAgent):
+class NashAgent(BatchedAgent):
     """Plays an equilibrium. Each opening is solved when it first comes up, once in a process."""
+
+    may_resign = reads_seat = False
 
     def check_rules(self, rules: Rules) -> None:
         check_solvable(rules, "nash")
@@ -32,19 +34,21 @@ class NashAgent(ExplicitAgent):
                 f"{about(size)} information sets, and it solves up to {MAX_OPENING_SIZE:,}"
             )
 
-    def choose(self, decisions: Decisions) -> Ints:
-        owners, actions, chances = self.policy(decisions)
+    def choose(self, info_states: InformationStates) -> Ints:
+        batch_index, actions, chances = self.policy(info_states)
         # The first of these exponential clocks to ring is a draw from the chances.
         with np.errstate(divide="ignore"):
             rings = self._random.exponential(size=len(actions)) / chances
-        return actions[np.lexsort((rings, owners))[owners.searchsorted(np.arange(len(decisions)))]]
+        return actions[
+            np.lexsort((rings, batch_index))[batch_index.searchsorted(np.arange(len(info_states)))]
+        ]
 
-    def policy(self, decisions: Decisions) -> MoveChances:
-        starts, owners, actions = decisions.moves()
-        chances, views = np.ones(len(actions)), decisions.views
+    def policy(self, info_states: InformationStates) -> MoveChances:
+        starts, batch_index, actions = info_states.moves()
+        chances, views = np.ones(len(actions)), info_states.views
         unforced = np.flatnonzero(np.diff(starts) > 1)
-        trails = decisions.trails(unforced)
-        paths, (openings, places) = trails.paths(), openings_in(trails.openings())
+        histories = info_states.histories(unforced)
+        paths, (openings, places) = histories.paths(), openings_in(histories.openings())
         hands = views["hands"][unforced, views["to_move"][unforced]]
         for place, opening in enumerate(openings):
             keys, solved = _solution(opening)
@@ -52,7 +56,9 @@ class NashAgent(ExplicitAgent):
             which, moves = spread(starts, unforced[own])
             wanted = _keys(paths[own[which]], hands[own[which]], actions[moves])
             chances[moves] = solved[keys.searchsorted(wanted)]
-        return MoveChances(owners, actions, chances / np.bincount(owners, chances)[owners])
+        return MoveChances(
+            batch_index, actions, chances / np.bincount(batch_index, chances)[batch_index]
+        )
 
 
 @lru_cache(_KEPT_OPENINGS)
@@ -60,8 +66,8 @@ def _solution(opening: Opening) -> tuple[Ints, NDArray[np.float32]]:
     """The chance of each unforced move, by its key. That is a tenth of the tree's memory."""
     tree = build_tree(opening)
     unforced = np.flatnonzero(np.diff(tree.move_starts) > 1)
-    owners, moves = spread(tree.move_starts, unforced)
-    sets = unforced[owners]
+    batch_index, moves = spread(tree.move_starts, unforced)
+    sets = unforced[batch_index]
     keys = _keys(tree.paths[nodes_of(tree, sets)], tree.hands[sets], tree.actions[moves])
     order = keys.argsort()
     return keys[order], solve(tree, TOLERANCE)[moves[order]].astype(np.float32)

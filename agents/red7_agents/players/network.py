@@ -1,68 +1,89 @@
 """Agents that play a model's move, without search."""
 
+import copy
 from collections.abc import Iterator, Sequence
+from numbers import Real
+from typing import Self
 
 import numpy as np
 from torch import nn
 
+from red7_agents.agent import Agent
 from red7_agents.models import pretrained
-from red7_agents.models.decisions import Decisions
-from red7_agents.models.inference import Choices, score_choices
-from red7_agents.models.inputs import inputs_asked_for
+from red7_agents.models.building import checked_evaluator
+from red7_agents.models.evaluator import ActionScores, Evaluator
+from red7_agents.models.information_states import InformationStates
 from red7_agents.models.network import quick_copy
-from red7_agents.players.base import ExplicitAgent, MoveChances
-from red7_env import Rules, View
+from red7_agents.models.threads import evaluating
+from red7_agents.players.base import BatchedAgent, MoveChances
+from red7_env import Red7Error, Rules, View
 from red7_env.engine import Ints
+from red7_env.errors import quote
+
+MAX_TEMPERATURE = 100
 
 
-class NetworkAgent(ExplicitAgent):
-    """Plays the model's favourite, or above a `temperature` of 0 samples from its policy."""
+class NetworkAgent(BatchedAgent):
+    """Plays any model's argmax, or above a `temperature` of 0 samples from its policy."""
+
+    may_resign = reads_seat = False
+    logit_scale: float | None = None
+    """The advantage that a difference of 1 in its logits stands for, if that is known."""
 
     def __init__(self, model: nn.Module, temperature: float = 0.0, seed: int | None = None) -> None:
+        if not isinstance(temperature, Real | float) or not 0 <= temperature <= MAX_TEMPERATURE:
+            raise Red7Error(f"temperature must be 0 to {MAX_TEMPERATURE}, not {quote(temperature)}")
         super().__init__(seed)
-        self._model = model
+        self._evaluators = [checked_evaluator(model)]
         self._temperature = temperature
-        self.reads_seat = "information_states" in inputs_asked_for(model)
+        if "information_states" in self._evaluators[0].signature.inputs:
+            self.reads_seat = True
+
+    def evaluator_for(self, rules: Rules) -> Evaluator:
+        return self._evaluators[0]
 
     def model_for(self, rules: Rules) -> nn.Module:
         """The torch module that plays this setting."""
-        return self._model
+        return self.evaluator_for(rules).model
 
-    def quickened(self) -> "NetworkAgent":
-        """A copy for playouts, which may round its numbers more."""
-        return NetworkAgent(quick_copy(self._model), self._temperature, self._next_seed())
+    def quickened(self) -> Self:
+        """A frozen copy for rollouts, which may round its numbers more."""
+        twin = copy.copy(self)
+        vars(twin).update(_evaluators=[Evaluator(quick_copy(e.model)) for e in self._evaluators])
+        return twin
 
-    def choose(self, decisions: Decisions) -> Ints:
-        actions, temperature = np.empty(len(decisions), np.int64), self._temperature
-        for own, choices in self._scored_in_groups(decisions):
-            table = choices.sample(self._random, 1, temperature) if temperature else choices.top(1)
-            actions[own] = choices.actions[table[:, 0]]
+    def choose(self, info_states: InformationStates) -> Ints:
+        actions, temperature = np.empty(len(info_states), np.int64), self._temperature
+        for own, scores in self._scored(info_states):
+            best = scores.sample(self._random, 1, temperature) if temperature else scores.top(1)
+            actions[own] = scores.actions[best[:, 0]]
         return actions
 
-    def policy(self, decisions: Decisions) -> MoveChances:
+    def policy(self, info_states: InformationStates) -> MoveChances:
         if not self._temperature:
-            count = len(decisions)
-            return MoveChances(np.arange(count), self.choose(decisions), np.ones(count))
-        parts = []
-        for own, choices in self._scored_in_groups(decisions):
-            owners, logits = choices.owners, choices.logits.astype(float)
-            odds = np.exp((logits - logits[choices.top(1)[owners, 0]]) / self._temperature)
-            parts.append((own[owners], choices.actions, odds / np.bincount(owners, odds)[owners]))
+            count = len(info_states)
+            return MoveChances(np.arange(count), self.choose(info_states), np.ones(count))
+        parts = [
+            (own[scores.batch_index], scores.actions, scores.softmax(self._temperature))
+            for own, scores in self._scored(info_states)
+        ]
         return MoveChances(*map(np.concatenate, zip(*parts, strict=True)))
 
     def win_chances(self, view: View) -> dict[int, float]:
-        """The mover's estimated share of the win after each legal action, favourite first."""
+        """The mover's estimated share of the win after each legal action, the argmax first."""
         self._check_view(view)
-        model = self.model_for(view.rules)
-        choices = score_choices(model, Decisions.of_views([view]), every_legal=True).settled()
-        order = np.argsort(-choices.logits, kind="stable")
-        return dict(
-            zip(choices.actions[order].tolist(), choices.values[order].tolist(), strict=True)
-        )
+        ((_, scores),) = self._scored(InformationStates.of_views([view]), every_legal=True)
+        order = np.argsort(-scores.logits, kind="stable")
+        return dict(zip(scores.actions[order].tolist(), scores.values[order].tolist(), strict=True))
 
-    def _scored_in_groups(self, decisions: Decisions) -> Iterator[tuple[Ints, Choices]]:
-        """For each model, the decisions that it makes, and their moves."""
-        yield np.arange(len(decisions)), score_choices(self._model, decisions).settled()
+    def _scored(
+        self, info_states: InformationStates, every_legal: bool = False
+    ) -> Iterator[tuple[Ints, ActionScores]]:
+        """For each model, the positions that it plays, and their moves."""
+        (evaluator,) = self._evaluators
+        with evaluating(evaluator.model):
+            scores = evaluator(info_states, every_legal)
+        yield np.arange(len(info_states)), scores.settled()
 
 
 class PretrainedAgent(NetworkAgent):
@@ -72,17 +93,22 @@ class PretrainedAgent(NetworkAgent):
         self, models: Sequence[nn.Module], temperature: float = 0.0, seed: int | None = None
     ) -> None:
         super().__init__(models[0], temperature, seed)
-        self._models = models
+        self._evaluators = [*map(Evaluator, models)]
 
-    def model_for(self, rules: Rules) -> nn.Module:
-        return self._models[pretrained.file_number(rules)]
+    def evaluator_for(self, rules: Rules) -> Evaluator:
+        return self._evaluators[pretrained.file_number(rules)]
 
-    def quickened(self) -> NetworkAgent:
-        models = [*map(quick_copy, self._models)]
-        return PretrainedAgent(models, self._temperature, self._next_seed())
-
-    def _scored_in_groups(self, decisions: Decisions) -> Iterator[tuple[Ints, Choices]]:
-        numbers = pretrained.file_numbers(decisions.views)
+    def _scored(
+        self, info_states: InformationStates, every_legal: bool = False
+    ) -> Iterator[tuple[Ints, ActionScores]]:
+        numbers = pretrained.file_numbers(info_states.views)
         for number in sorted(set(numbers.tolist())):
             own = np.flatnonzero(numbers == number)
-            yield own, score_choices(self._models[number], decisions.take(own)).settled()
+            yield own, self._evaluators[number](info_states.take(own), every_legal).settled()
+
+
+def for_rollouts(agent: Agent) -> Agent:
+    """A quicker copy of an agent whose network is all that plays; any other agent as it is."""
+    if isinstance(agent, NetworkAgent) and agent.is_current("quickened"):
+        return agent.quickened()
+    return agent

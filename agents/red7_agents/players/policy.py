@@ -8,8 +8,8 @@ import numpy as np
 
 from red7_agents.agent import Agent
 from red7_agents.imports import described, imported
-from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ArrayAgent
+from red7_agents.models.information_states import InformationStates
+from red7_agents.players.base import BatchedAgent
 from red7_env import IllegalActionError, Red7Error
 from red7_env.adapters.gymnasium.split_move import Mask, SplitMove
 from red7_env.engine import ACTIONS, Floats, Ints
@@ -18,7 +18,7 @@ from red7_env.errors import quote
 Policy = Callable[[Floats, Mask], Any]
 
 
-class PolicyAgent(ArrayAgent):
+class PolicyAgent(BatchedAgent):
     """An agent from `policy(observation, mask) -> action`, where the mask is boolean.
 
     With `batched`, the policy takes a row for each game and returns an action for each. The other
@@ -26,7 +26,7 @@ class PolicyAgent(ArrayAgent):
     and actions, or information states.
     """
 
-    may_resign = True
+    reads_seat = False
 
     def __init__(
         self,
@@ -46,19 +46,19 @@ class PolicyAgent(ArrayAgent):
         self._batched = batched
         self._card_by_card = card_by_card
         self._move_features = move_features
-        self._information_state = self.reads_seat = information_state
+        self._information_state = information_state
+        if information_state:
+            self.reads_seat = True
 
-    def choose(self, decisions: Decisions) -> Ints:
-        every = np.arange(len(decisions))
+    def choose(self, info_states: InformationStates) -> Ints:
+        every = np.arange(len(info_states))
         if self._move_features:
-            tables, legal = decisions.feature_tables()
-            return legal[every, self._ask(tables, legal >= 0)]
-        observe = (
-            decisions.information_states if self._information_state else decisions.observations
-        )
-        masks = np.zeros((len(decisions), ACTIONS), np.bool_)
-        _, owners, actions = decisions.moves(every_legal=True)
-        masks[owners, actions] = True
+            matrices, legal = info_states.feature_matrices()
+            return legal[every, self._ask(matrices, legal >= 0)]
+        observe = info_states.tensors if self._information_state else info_states.observations
+        masks = np.zeros((len(info_states), ACTIONS), np.bool_)
+        _, batch_index, actions = info_states.moves(every_legal=True)
+        masks[batch_index, actions] = True
         return (self._ask_card_by_card if self._card_by_card else self._ask)(observe(every), masks)
 
     def _ask_card_by_card(self, observations: Floats, masks: Mask) -> Ints:

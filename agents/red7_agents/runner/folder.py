@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -11,13 +10,10 @@ from filelock import FileLock, Timeout
 
 from red7_agents import runs
 from red7_agents.models.checkpoint import Checkpoint, load_first_whole, save_checkpoint
-from red7_agents.runner.config import Config, write_config
+from red7_agents.runner.config import RunConfig, write_config
 from red7_agents.runner.reports import optional
 from red7_env import Red7Error
 from red7_env.files import read_at_most, remove_partial_files, trying_to, write_atomically
-
-KEPT_RECENT = 3
-KEPT_SPREAD = 10
 
 _LOCK = ".lock"
 _LAUNCH = ".launch"
@@ -42,7 +38,7 @@ class RunFolder:
     def release(self) -> None:
         self._lock.release()
 
-    def prepare(self, config: Config, launchers: set[str], steps: int) -> None:
+    def prepare(self, config: RunConfig, launchers: set[str], steps: int) -> None:
         """Write the config, and clear the way for a run that goes on from `steps`."""
         self._spacing = config.checkpoint_steps
         write_config(self.path, config)
@@ -79,7 +75,7 @@ class RunFolder:
 
     def save(self, whole: Checkpoint) -> None:
         save_checkpoint(runs.numbered_checkpoint(self.path, whole.about["steps"]), whole)
-        about = {name: whole.about[name] for name in ("steps", "recipe")}
+        about = {name: whole.about[name] for name in ("steps", "config")}
         with optional():
             save_checkpoint(self.path / runs.LATEST, replace(whole, about=about, extras={}))
         ours = {
@@ -87,28 +83,18 @@ class RunFolder:
             for steps, path in runs.numbered_checkpoints(self.path)
             if path == runs.numbered_checkpoint(self.path, steps)
         }
-        for steps in ours.keys() - kept_steps(list(ours), self._spacing):
+        for steps in ours.keys() - runs.kept_steps(list(ours), self._spacing):
             with optional(), trying_to("delete", ours[steps]):
                 ours[steps].unlink()
 
 
-def kept_steps(steps: Sequence[int], spacing: int | None = None) -> set[int]:
-    """The oldest in each stretch of the run, and the newest.
-
-    Without a `spacing` there are at most ten stretches, and the newest three stay. A stretch is
-    then a power of two long, so stretches merge as the run grows and the survivors of one
-    thinning stay evenly spread.
-    """
-    stretch = spacing or 1 << (steps[-1] // KEPT_SPREAD).bit_length()
-    oldest_of_stretch = {step // stretch: step for step in reversed(steps)}
-    return {*oldest_of_stretch.values(), *steps[-1 if spacing else -KEPT_RECENT :]}
-
-
-def is_vacant(path: Path) -> bool:
+def is_vacant(path: Path, locked: bool = False) -> bool:
     """Whether a new run may go here. Hidden files do not count, unless it would write on them."""
     if not path.exists():
         return True
-    if not path.is_dir() or any(_has_content(path / name) for name in (_LOCK, _LAUNCH)):
+    # Where a file system has no `flock`, our own lock has content.
+    ours = (_LAUNCH,) if locked else (_LOCK, _LAUNCH)
+    if not path.is_dir() or any(_has_content(path / name) for name in ours):
         return False
     return all(entry.name.startswith(".") for entry in path.iterdir())
 

@@ -44,7 +44,8 @@ def write_metrics(folder: Path, rows: Sequence[Row]) -> None:
 class EventLog:
     """TensorBoard stops following a file that is replaced, so each launch appends to a new one.
 
-    Every record has a checksum, so one that a kill cuts short spoils no other.
+    Every record has a checksum, so one that a kill cuts short spoils no other. `SummaryWriter`
+    writes from a thread of its own, where a full disk would end in a traceback.
     """
 
     def __init__(self, folder: Path, progress: Progress) -> None:

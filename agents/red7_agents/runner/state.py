@@ -1,144 +1,123 @@
-"""An algorithm's state as JSON and tensors, without knowing what is in it."""
+"""An algorithm's attributes: finding what learns among them, and saving them all."""
 
+import dataclasses
 import logging
+import sys
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from red7_agents.algorithms.base import Algorithm
-from red7_agents.models.checkpoint import Checkpoint, Tensors, unprefixed
+from red7_agents.algorithms.base import Algorithm, Settings
+from red7_agents.models.building import load_weights_into
+from red7_agents.models.checkpoint import Checkpoint, Tensors, prefixed, unprefixed
+from red7_agents.models.move_inputs import MoveInputs
+from red7_agents.models.packing import (
+    Packer,
+    UnpackableError,
+    Unpacker,
+    has_state,
+    is_learned,
+    load_into,
+)
+from red7_agents.runner.migrations import old_state
+from red7_agents.runner.options import config_class
 from red7_env import Red7Error
-
-_PLAIN = (bool, int, float, str, type(None))
-# The checkpoint holds these two already.
-_KEPT_ELSEWHERE = ("policy", "recipe")
 
 
 class AlgorithmState:
-    """Saves and restores the attributes of one algorithm."""
+    """Modules, optimisers and learned tensors are loaded in place, so `__init__` must make them."""
 
     def __init__(self, algorithm: Algorithm) -> None:
         self._algorithm = algorithm
-        self._restorable = {name for name, value in vars(algorithm).items() if _has_state(value)}
-        self._warned: set[str] = set()
+        self._at_first = _outline(vars(algorithm))
+        self._nested = [
+            part
+            for outline in self._at_first.values()
+            for part in _parts(outline)
+            if part is not outline and (isinstance(part, nn.Module) or is_learned(part))
+        ]
+        self._unsaved: set[str] = set()
         model, policy = algorithm.model, algorithm.policy
-        if (
-            type(policy) is not type(model)
-            or policy.state_dict().keys() != model.state_dict().keys()
-        ):
+        same_kind = type(policy).__name__ == type(model).__name__
+        if not same_kind or policy.state_dict().keys() != model.state_dict().keys():
             raise Red7Error(
                 "an algorithm's policy loads as its model, so it must be that or a copy of it, "
                 f"not a {type(policy).__name__}"
             )
 
-    def modules(self) -> nn.ModuleList:
-        """All that has parameters."""
-        values = vars(self._algorithm).values()
-        modules = dict.fromkeys(value for value in values if isinstance(value, nn.Module))
-        loose = nn.ParameterList(value for value in values if isinstance(value, nn.Parameter))
-        return nn.ModuleList([*modules, loose])
-
-    def capture(self) -> tuple[Any, Tensors]:
-        """A copy: a JSON-able tree, and the tensors that it refers to by name."""
-        pairs, tensors = [], dict[str, Tensor]()
+    def learners(self) -> tuple[nn.ModuleList, list[Tensor]]:
+        """Its modules, and the learned tensors that are in none of them."""
         for name, value in vars(self._algorithm).items():
-            if name in _KEPT_ELSEWHERE or (callable(value) and not _has_state(value)):
-                continue
-            if _has_state(value) and name not in self._restorable:
+            if has_state(value) and not has_state(self._at_first.get(name)):
                 raise Red7Error(f"make the algorithm's {name} in __init__, or it cannot be resumed")
-            own: Tensors = {}
-            try:
-                pairs.append([name, _packed(_state_of(value), f"state.{name}", own)])
-                tensors |= own
-            except TypeError as error:
-                self._warn(name, error)
-        return {"dict": pairs}, tensors
+        values = {id(v): v for v in [*vars(self._algorithm).values(), *self._nested]}
+        modules = nn.ModuleList(value for value in values.values() if isinstance(value, nn.Module))
+        inside = set(map(id, modules.parameters()))
+        return modules, [v for key, v in values.items() if is_learned(v) and key not in inside]
 
-    def restore(self, checkpoint: Checkpoint) -> None:
-        if checkpoint.format == 1:
-            state = _state_of_format_1(checkpoint.extras)
-        else:
-            state = _unpacked(checkpoint.about["state"], checkpoint.extras)
+    def capture(self) -> Tensors:
+        packer, tree = Packer(self._records()), {}
+        for name, value in vars(self._algorithm).items():
+            if name not in self._unsaved and self._is_state(name, value):
+                try:
+                    tree[name] = packer.pack(value, self._at_first.get(name))
+                except (UnpackableError, RecursionError) as error:
+                    self._unsaved.add(name)
+                    message = "the algorithm's %s is not saved (%s): a resumed run makes it anew"
+                    logging.getLogger("red7").warning(f"warning: {message}", name, error)
+                    return self.capture()
+        return prefixed("state", packer.finish(tree))
+
+    def restore(self, checkpoint: Checkpoint, device: torch.device) -> None:
         attributes = vars(self._algorithm)
-        self._algorithm.policy.load_state_dict(checkpoint.weights)
-        for name, value in state.items():
-            present: Any = attributes.get(name)
-            if _has_state(present):
-                present.load_state_dict(value)
-            elif isinstance(present, nn.Parameter):
-                present.data.copy_(value)  # an optimiser holds this very tensor
+        load_weights_into(self._algorithm.policy, checkpoint.weights)
+        if checkpoint.format > 2:
+            unpacker = Unpacker(unprefixed("state", checkpoint.extras), self._records(), device)
+            for name, tree in unpacker.tree.items():
+                attributes[name] = unpacker.unpack(tree, attributes.get(name))
+            return
+        for name, value in old_state(checkpoint).items():
+            if has_state(present := attributes.get(name)) or is_learned(present):
+                load_into(present, value)
             elif isinstance(present, dict):  # it may be a Counter or a defaultdict
                 present.clear()
                 present.update(value)
             else:
                 attributes[name] = value.to(present.device) if torch.is_tensor(present) else value
 
-    def _warn(self, name: str, reason: Exception) -> None:
-        if name not in self._warned:
-            self._warned.add(name)
-            message = "warning: the algorithm's %s is not saved (%s): a resumed run makes it anew"
-            logging.getLogger("red7").warning(message, name, reason)
+    def _is_state(self, name: str, value: object) -> bool:
+        """The checkpoint holds the policy and the settings already."""
+        is_code = callable(value) and not has_state(value)
+        is_settings = isinstance(value, Settings | config_class(type(self._algorithm)))
+        return name != "policy" and not is_code and not is_settings
+
+    def _records(self) -> list[type]:
+        """Named tuples, and the dataclasses that the algorithm's own code can name."""
+        kinds = type(self._algorithm).__mro__
+        spaces = [
+            *map(vars, kinds),
+            *(getattr(sys.modules.get(k.__module__), "__dict__", {}) for k in kinds),
+        ]
+        named = [it for space in spaces for it in space.values() if isinstance(it, type)]
+        every = [*tuple.__subclasses__(), *named, MoveInputs]
+        return [
+            kind for kind in every if dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
+        ]
 
 
-def _has_state(value: object) -> bool:
-    return hasattr(value, "load_state_dict") and not isinstance(value, type)
+def _outline(value: Any) -> Any:
+    """New containers with the same contents, which show later what was there at first."""
+    if isinstance(value, dict):
+        return {key: _outline(item) for key, item in value.items()}
+    return [*map(_outline, value)] if type(value) in (list, tuple, deque) else value
 
 
-def _state_of(value: Any) -> Any:
-    if isinstance(value, nn.Parameter):
-        return value.data
-    return value.state_dict() if _has_state(value) else value
-
-
-def _packed(value: Any, path: str, tensors: Tensors) -> Any:
-    if isinstance(value, Tensor) and not isinstance(value, nn.Parameter):
-        tensors[path] = value.detach().clone()
-        return {"tensor": path}
-    if isinstance(value, np.ndarray | np.generic):
-        tensors[path] = torch.from_numpy(np.array(value, order="C"))
-        return {"array" if isinstance(value, np.ndarray) else "scalar": path}
-    if isinstance(value, dict):  # as pairs, since JSON would turn its keys into text
-        return {
-            "dict": [
-                [
-                    _packed(key, f"{path}.key.{key}", tensors),
-                    _packed(item, f"{path}.{key}", tensors),
-                ]
-                for key, item in value.items()
-            ]
-        }
-    if type(value) in (list, tuple):
-        items = [_packed(item, f"{path}.{index}", tensors) for index, item in enumerate(value)]
-        return {type(value).__name__: items}
-    if isinstance(value, _PLAIN):
-        return value
-    raise TypeError(f"a checkpoint holds no {type(value).__name__}")
-
-
-def _unpacked(tree: Any, tensors: Tensors) -> Any:
-    match tree:
-        case {"tensor": path}:
-            return tensors[path].clone()
-        case {"array": path}:
-            return tensors[path].numpy().copy()
-        case {"scalar": path}:
-            return tensors[path].numpy()[()]
-        case {"dict": pairs}:
-            return {_unpacked(key, tensors): _unpacked(value, tensors) for key, value in pairs}
-        case {"list": items}:
-            return [_unpacked(item, tensors) for item in items]
-        case {"tuple": items}:
-            return tuple(_unpacked(item, tensors) for item in items)
-    return tree
-
-
-def _state_of_format_1(extras: Tensors) -> dict[str, Any]:
-    """It held the raw weights, and each optimiser's moments as `optimiser.index.moment`."""
-    optimisers: dict[str, Any] = {"muon": {}, "adam": {}}
-    for name, moments in optimisers.items():
-        for key, tensor in unprefixed(name, extras).items():
-            index, moment = key.split(".")
-            moments.setdefault(int(index), {})[moment] = tensor.clone()
-    return {"model": unprefixed("weights", extras), "optimiser": optimisers}
+def _parts(outline: Any) -> Iterator[Any]:
+    if not isinstance(outline, dict | list):
+        yield outline
+        return
+    for item in outline.values() if isinstance(outline, dict) else outline:
+        yield from _parts(item)

@@ -1,38 +1,45 @@
 """An algorithm with its workers, and the state that carries over from one update to the next."""
 
-import copy
-import json
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from red7_agents.algorithms.base import Algorithm
-from red7_agents.algorithms.recipe import Recipe
 from red7_agents.models.building import checkpoint_of
-from red7_agents.models.checkpoint import Checkpoint
-from red7_agents.models.network import is_finite
+from red7_agents.models.checkpoint import Checkpoint, prefixed, unprefixed
+from red7_agents.models.network import copy_of
+from red7_agents.models.packing import Packer, Unpacker, deflated, inflated
 from red7_agents.models.threads import seeded
+from red7_agents.players.network import NetworkAgent
+from red7_agents.runner.config import MAX_STEPS, RunConfig
+from red7_agents.runner.league import League
+from red7_agents.runner.migrations import upgraded_logs
+from red7_agents.runner.options import settings_for
 from red7_agents.runner.state import AlgorithmState
 from red7_agents.runner.workers import NotFiniteError, ThreadWorkers
 from red7_agents.runner.world import World
-from red7_env import Batch, Red7Error
+from red7_agents.seating import SeatedBatch
+from red7_env import Red7Error
 from red7_env.engine import derive
-from red7_env.errors import checked_seed, real_number, whole_number
+from red7_env.errors import checked_seed, quote, real_number, whole_number
 
 Row = dict[str, float]
-MakeAlgorithm = Callable[[nn.Module, Recipe], Algorithm]
 
-MAX_STEPS = 10**12 - 1
+# Their names are columns of metrics.csv, so the rollouts keep the one that was released.
 _PHASES = ("moves", "playouts", "learning", "evaluation", "saving")
-_IN_EVERY_ROW = {"seconds", "win_share_greedy", "win_share_random", "fair_share"}
-_MAX_GAMES_BYTES = 1 << 30
-# Updates use the seed's streams from 0 up.
-_ALGORITHM_STREAM = -1
+_IN_EVERY_ROW = {"seconds", "fair_share"}
+# Updates use the seed's streams from 0 up, and a worker's games those of its own.
+_ALGORITHM_STREAM = _OPPONENTS_STREAM = -1
+_DAMAGE = (
+    *(LookupError, TypeError, ValueError, AttributeError),
+    *(ArithmeticError, RuntimeError, zlib.error),
+)
 
 
 @dataclass
@@ -62,58 +69,46 @@ class Progress:
         return cls(updates, steps, seconds, metrics)
 
 
-class Snapshot(NamedTuple):
-    """The state between two updates, in memory."""
-
-    checkpoint: Checkpoint
-    batches: list[Batch]
-    progress: Progress
-
-
 class Trainer:
     def __init__(
         self,
-        make_algorithm: MakeAlgorithm,
+        algorithm: type[Algorithm],
         model: nn.Module,
-        recipe: Recipe,
+        config: RunConfig,
         world: World,
-        threads: int,
+        league: League,
         resumed: Checkpoint | None = None,
     ) -> None:
-        self.recipe = recipe
-        self.world = world
+        self.config, self.world, self._league = config, world, league
         # Any further networks must start alike on every rank.
-        with seeded(derive(checked_seed(recipe.seed), _ALGORITHM_STREAM)):
-            self.algorithm = make_algorithm(model.to(world.device), recipe)
+        with seeded(derive(checked_seed(config.seed), _ALGORITHM_STREAM), world.device):
+            self.algorithm = algorithm(model.to(world.device), settings_for(algorithm, config))
         self._state = AlgorithmState(self.algorithm)
-        self._state.modules().to(world.device).eval()
-        try:
-            self.progress = Progress.from_json(resumed.about["progress"]) if resumed else Progress()
-            self.workers = ThreadWorkers(recipe, world, threads, self.progress.updates)
-            if resumed:
+        modules, loose = self._state.learners()
+        modules.to(world.device).eval()
+        for tensor in loose:
+            tensor.data = tensor.data.to(world.device)
+        self.progress = Progress()
+        if resumed:
+            try:
                 self._restore(resumed)
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            ArithmeticError,
-            RuntimeError,
-            zlib.error,
-        ) as error:
-            source = resumed.source if resumed else "the run"
-            raise Red7Error(
-                f"cannot resume from {source}: {type(error).__name__}: {error}"
-            ) from None
+            except _DAMAGE as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise Red7Error(f"cannot resume from {resumed.source}: {cause}") from None
+        else:
+            self.workers = ThreadWorkers(config, world, updates=0)
+            self._remember_policy()
 
     def update(self) -> Row:
-        """Play and learn once. Returns the algorithm's figures."""
+        """Play and learn once. Returns the algorithm's metrics."""
         workers, progress, started = self.workers, self.progress, time.perf_counter()
-        modules, before = self._state.modules(), self._steps_taken()
-        workers.begin_update(progress.updates, modules)
+        modules, loose = self._state.learners()
+        workers.begin_update(progress.updates, modules, loose)
+        self._seat_opponents()
+        moves_before, sums_before = self._moves_made(), self._weight_sums()
         try:
-            figures = self.algorithm.update(workers) or {}
-            if not is_finite(modules):
+            metrics = _checked_metrics(self.algorithm.update(workers))
+            if not (sums := self._weight_sums()).isfinite().all():
                 raise NotFiniteError("the weights are not finite")
         except NotFiniteError as error:
             raise Red7Error(
@@ -124,67 +119,101 @@ class Trainer:
             if buffer.is_floating_point():
                 buffer.copy_(self.world.mean(buffer.clone()))
 
-        steps = self.world.total(self._steps_taken() - before)
-        if not steps:
-            raise Red7Error("an update must step the games of `worker.batch`, but this one did not")
+        # An algorithm that plays no game counts the rows that it learned from, or else its updates.
+        steps = self.world.total(self._moves_made() - moves_before or workers.rows_learned)
+        if not steps and sums.equal(sums_before):
+            raise Red7Error("an update must step the games or learn, but this one did neither")
+        progress.updates += 1
+        progress.steps += steps or 1
+        self._remember_policy()
         slowest = max((worker.seconds for worker in workers.members), key=lambda t: sum(t.values()))
         for phase, seconds in slowest.items():
             progress.spend(phase, seconds)
         progress.spend("moves", workers.collect_seconds - sum(slowest.values()))
         progress.spend("learning", time.perf_counter() - started - workers.collect_seconds)
-        progress.updates += 1
-        progress.steps += steps
-        return workers.mean_figures() | {name: float(value) for name, value in figures.items()}
+        return workers.mean_metrics() | metrics
+
+    def agent(self) -> NetworkAgent:
+        """The present policy, which further training leaves alone."""
+        return NetworkAgent(copy_of(self.algorithm.policy).cpu())
 
     def agent_checkpoint(self) -> Checkpoint:
         """The policy alone."""
-        about = {"steps": self.progress.steps, "recipe": self.recipe.to_json()}
-        return replace(checkpoint_of(self.algorithm.policy, self.recipe.model), about=about)
+        about = {"steps": self.progress.steps, "config": self.config.to_json()}
+        return replace(checkpoint_of(self.algorithm.policy, self.config.model), about=about)
 
     def whole_checkpoint(self) -> Checkpoint:
-        """All that resuming needs. Every rank must call this together."""
-        checkpoint = self._with_algorithms_state()
+        """All that resuming needs. Every rank must call this together.
+
+        Its extras are `state.*`, the algorithm's attributes; `games.N`, each worker's games; and
+        with opponents `seats.N` for those games, and `league.*`.
+        """
+        checkpoint = self.agent_checkpoint()
         checkpoint.about["progress"] = asdict(self.progress)
-        # Logs, not raw states: they are checked when read, and outlive the engine's layout.
-        own = [zlib.compress(json.dumps(w.batch.logs()).encode(), 1) for w in self.workers.members]
-        for number, games in enumerate(sum(self.world.gather(own), [])):  # noqa: RUF017
-            checkpoint.extras[f"games.{number}"] = torch.frombuffer(
-                bytearray(games), dtype=torch.uint8
+        own: dict[str, Tensor] = {}
+        for worker in self.workers.members:
+            # Logs, not raw states: they are checked when read, and outlive the engine's layout.
+            own[f"games.{worker.number}"] = deflated(worker.batch.logs())
+            if isinstance(worker.batch, SeatedBatch):
+                own[f"seats.{worker.number}"] = torch.tensor(worker.batch.seats)
+        for part in self.world.gather(own):
+            checkpoint.extras |= part
+        if self.world.leads:
+            checkpoint.extras |= self._state.capture()
+        if not self._league.is_self_play:
+            packer = Packer()
+            checkpoint.extras |= prefixed(
+                "league", packer.finish(packer.pack(self._league.state()))
             )
         return checkpoint
 
-    def snapshot(self) -> Snapshot:
-        checkpoint = self._with_algorithms_state()
-        checkpoint.weights = {name: tensor.clone() for name, tensor in checkpoint.weights.items()}
-        batches = [worker.batch.copy() for worker in self.workers.members]
-        return Snapshot(checkpoint, batches, copy.copy(self.progress))
+    def _seat_opponents(self) -> None:
+        for worker in () if self._league.is_self_play else self.workers.members:
+            seed = derive(self.workers.seed_of(worker.number), _OPPONENTS_STREAM)
+            seats = worker.batch.seats if isinstance(worker.batch, SeatedBatch) else None
+            worker.batch = SeatedBatch.of(worker.batch, self._league.lineup(seed), seats)
 
-    def roll_back(self, snapshot: Snapshot) -> None:
-        """Undo an update that was given up. Its time still counts."""
-        self._state.restore(snapshot.checkpoint)
-        for worker, batch in zip(self.workers.members, snapshot.batches, strict=True):
-            worker.batch = batch
-        self.progress = snapshot.progress
+    def _remember_policy(self) -> None:
+        if self._league.wants_snapshot(updates := self.progress.updates):
+            own = [np.unique(getattr(worker.batch, "seats", 0)) for worker in self.workers.members]
+            seated = {int(key) for part in self.world.gather(own) for keys in part for key in keys}
+            self._league.add_snapshot(updates, self.algorithm.policy, seated)
 
-    def _with_algorithms_state(self) -> Checkpoint:
-        checkpoint = self.agent_checkpoint()
-        checkpoint.about["state"], checkpoint.extras = self._state.capture()
-        return checkpoint
-
-    def _steps_taken(self) -> int:
+    def _moves_made(self) -> int:
         return sum(worker.batch.steps for worker in self.workers.members)
 
+    @torch.no_grad()
+    def _weight_sums(self) -> Tensor:
+        modules, loose = self._state.learners()
+        return torch.stack([w.sum().float().cpu() for w in (*modules.parameters(), *loose)])
+
     def _restore(self, resumed: Checkpoint) -> None:
-        self._state.restore(resumed)
+        self.progress = Progress.from_json(resumed.about["progress"])
+        self.workers = ThreadWorkers(self.config, self.world, self.progress.updates)
+        self._state.restore(resumed, self.world.device)
+        if not self._league.is_self_play:
+            unpacker = Unpacker(unprefixed("league", resumed.extras))
+            self._league.restore(unpacker.unpack(unpacker.tree), self.algorithm.policy)
         # After a change in the number of workers, new ones keep their fresh games.
         for worker in self.workers.members:
             if (games := resumed.extras.get(f"games.{worker.number}")) is not None:
-                text = zlib.decompressobj().decompress(games.numpy().tobytes(), _MAX_GAMES_BYTES)
-                logs = json.loads(text)
-                if resumed.format == 1:  # it kept positions, without the moves before them
-                    logs = [{"start": position, "moves": []} for position in logs]
-                worker.batch = worker.batch.restored(logs)
+                worker.batch = worker.batch.restored(upgraded_logs(resumed, inflated(games)))
+            if (seats := resumed.extras.get(f"seats.{worker.number}")) is not None:
+                lineup = self._league.lineup(0)
+                worker.batch = SeatedBatch.of(worker.batch, lineup, seats.numpy().copy())
 
 
 def saved_workers(checkpoint: Checkpoint) -> int:
     return sum(name.startswith("games.") for name in checkpoint.extras)
+
+
+def _checked_metrics(metrics: Any) -> Row:
+    if metrics is not None and not isinstance(metrics, Mapping):
+        raise Red7Error(f"update returns nothing, or numbers by name, not {quote(metrics)}")
+    row = {}
+    for name, value in (metrics or {}).items():
+        try:
+            row[str(name)] = float(value.detach() if isinstance(value, Tensor) else value)
+        except (TypeError, ValueError, RuntimeError):
+            raise Red7Error(f"update's {name!r} must be one number, not {quote(value)}") from None
+    return row

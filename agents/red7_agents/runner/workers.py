@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from itertools import cycle
 from statistics import fmean
 from typing import Any, TypeVar
 
@@ -13,8 +14,9 @@ import torch
 from torch import Tensor, nn
 
 from red7_agents.algorithms.base import Experience, Loss, Worker
-from red7_agents.algorithms.recipe import Recipe
+from red7_agents.models.network import loose_tensors
 from red7_agents.models.threads import seeded
+from red7_agents.runner.config import RunConfig
 from red7_agents.runner.world import World
 from red7_env import Batch, Red7Error, Rules
 from red7_env.engine import derive
@@ -37,8 +39,8 @@ class ThreadWorkers:
     Random numbers come from (seed, update, worker), so there is no generator to save.
     """
 
-    def __init__(self, recipe: Recipe, world: World, threads: int, updates: int) -> None:
-        self._recipe = recipe
+    def __init__(self, config: RunConfig, world: World, updates: int) -> None:
+        self._config, threads = config, config.threads or 1
         self._world = world
         self.updates = updates
         numbers = range(world.rank * threads, (world.rank + 1) * threads)
@@ -48,22 +50,22 @@ class ThreadWorkers:
         if threads > 1 and world.device.type != "mps":
             self._pool = ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,))
         self._takes_turns = False
-        self.begin_update(updates, nn.ModuleList())
+        self.begin_update(updates, nn.ModuleList(), [])
 
-    def begin_update(self, updates: int, modules: nn.ModuleList) -> None:
-        self.updates, self.random = updates, np.random.default_rng([self._recipe.seed, updates])
-        self._takes_turns |= next(modules.buffers(), None) is not None
-        self._parameters = [weights for weights in modules.parameters() if weights.requires_grad]
+    def begin_update(self, updates: int, modules: nn.ModuleList, loose: list[Tensor]) -> None:
+        self.updates, self.random = updates, np.random.default_rng([self._config.seed, updates])
+        self._takes_turns |= bool([*modules.buffers(), *loose_tensors(modules)])
+        self._parameters = [w for w in (*modules.parameters(), *loose) if w.requires_grad]
         self._learners = [m for m in modules if any(w.requires_grad for w in m.parameters())]
-        self.collect_seconds = 0.0
-        self._figures: list[dict[str, float]] = []
+        self.collect_seconds, self.rows_learned = 0.0, 0
+        self._metrics: list[dict[str, float]] = []
         for worker in self.members:
             worker.random, worker.seconds = self._random(worker.number), {}
 
-    def mean_figures(self) -> dict[str, float]:
+    def mean_metrics(self) -> dict[str, float]:
         """Over all ranks. They are summed exactly, so the layout of the workers does not show."""
-        every = [figures for own in self._world.gather(self._figures) for figures in own]
-        names = dict.fromkeys(name for figures in every for name in figures)
+        every = [metrics for own in self._world.gather(self._metrics) for metrics in own]
+        names = dict.fromkeys(name for metrics in every for name in metrics)
         return {name: fmean(each[name] for each in every if name in each) for name in names}
 
     def close(self) -> None:
@@ -77,17 +79,20 @@ class ThreadWorkers:
         return results
 
     def minibatches(self, experiences: Sequence[Experience]) -> Iterator[list[Experience]]:
-        device, tables = self._world.device, [self._as_tensors(each) for each in experiences]
-        for _ in range(self._recipe.epochs):
+        listed = [experiences] if isinstance(experiences, Mapping) else experiences
+        if not (tensors := [self._as_tensors(each) for each in listed]):
+            raise Red7Error("minibatches needs at least one experience")
+        device = self._world.device
+        for _ in range(self._config.epochs):
             orders = [
-                np.array_split(worker.random.permutation(_rows_in(table)), self._recipe.minibatches)
-                for table, worker in zip(tables, self.members, strict=True)
+                np.array_split(worker.random.permutation(_rows_in(each)), self._config.minibatches)
+                for each, worker in zip(tensors, cycle(self.members))
             ]
             for shares in zip(*orders, strict=True):
                 indices = (torch.from_numpy(rows).to(device) for rows in shares)
                 yield [
-                    {name: column[rows] for name, column in table.items()}
-                    for table, rows in zip(tables, indices, strict=True)
+                    {name: column[rows] for name, column in each.items()}
+                    for each, rows in zip(tensors, indices, strict=True)
                 ]
 
     def backward(self, loss: Loss, minibatch: Sequence[Experience]) -> None:
@@ -95,17 +100,18 @@ class ThreadWorkers:
 
         def differentiate(share: Experience) -> tuple[Tensor, dict[str, float]]:
             with torch.enable_grad():
-                figures = dict(_checked_losses(loss(share)))
-                total = figures.pop("loss")
+                metrics = dict(_checked_losses(loss(share)))
+                total = metrics.pop("loss")
                 pieces = torch.autograd.grad(total, parameters, materialize_grads=True)
-            gradient = torch.cat([piece.flatten() for piece in pieces])
-            return gradient, {name: float(value.detach()) for name, value in figures.items()}
+            gradient = torch.cat([piece.to_dense().flatten() for piece in pieces])
+            return gradient, {name: float(value.detach()) for name, value in metrics.items()}
 
         # The share of a worker with few games can be empty, which most losses cannot take.
         shares = [share for share in minibatch if _rows_in(share)]
+        self.rows_learned += sum(map(_rows_in, shares))
         with self._learning():
             results = self._map_in_training(differentiate, shares)
-        self._figures += [figures for _, figures in results]
+        self._metrics += [metrics for _, metrics in results]
         total = torch.zeros(sum(map(Tensor.numel, parameters)), device=self._world.device)
         for gradient, _ in results:
             total += gradient
@@ -114,19 +120,22 @@ class ThreadWorkers:
             raise NotFiniteError("the loss is not finite")
         pieces = mean.split([weights.numel() for weights in parameters])
         for weights, piece in zip(parameters, pieces, strict=True):
-            weights.grad = piece.view_as(weights).to(weights.dtype)
+            # A plain tensor that this loss does not use may have a gradient from its owner's own.
+            if isinstance(weights, nn.Parameter) or piece.any():
+                weights.grad = piece.view_as(weights).to(weights.dtype)
 
     def _map_in_training(self, task: Callable[[Any], Value], shares: list[Any]) -> list[Value]:
         """Dropout and batch norm share state between threads, so with them workers take turns."""
-        seed = derive(self._seed(self.members[0].number), len(self._figures))
-        if not self._takes_turns:
-            with seeded(seed):
+        seed = derive(self.seed_of(self.members[0].number), len(self._metrics))
+        # An accelerator's generator cannot be watched without waiting for it.
+        if not self._takes_turns and self._world.device.type == "cpu":
+            with seeded(seed, self._world.device):
                 before = torch.get_rng_state()
                 results = self._map(task, shares)
                 self._takes_turns = not torch.equal(before, torch.get_rng_state())
             if not self._takes_turns:
                 return results
-        with seeded(seed):
+        with seeded(seed, self._world.device):
             return list(map(task, shares))
 
     @contextmanager
@@ -150,24 +159,22 @@ class ThreadWorkers:
     def _as_tensors(self, experience: Experience) -> Experience:
         if not isinstance(experience, Mapping) or len({*map(len, experience.values())}) != 1:
             raise Red7Error("an experience is a dictionary of arrays with equally many rows")
-        return {
-            name: _tensor(column).to(self._world.device) if type(column) is np.ndarray else column
-            for name, column in experience.items()
-        }
+        return {name: _on(self._world.device, column) for name, column in experience.items()}
 
     def _new_games(self, number: int) -> Batch:
-        settings, seed = self._recipe.settings(), self._seed(number)
-        sizes = map(len, np.array_split(np.arange(self._recipe.games), len(settings)))
+        settings, seed = self._config.settings(), self.seed_of(number)
+        sizes = map(len, np.array_split(np.arange(self._config.games), len(settings)))
         parts = enumerate(zip(settings, sizes, strict=True))
         return Batch.concatenate(
             [_staggered(rules, size, derive(seed, n)) for n, (rules, size) in parts]
         )
 
-    def _seed(self, number: int) -> int:
-        return derive(derive(checked_seed(self._recipe.seed), self.updates), number)
+    def seed_of(self, number: int) -> int:
+        """That of one worker in this update."""
+        return derive(derive(checked_seed(self._config.seed), self.updates), number)
 
     def _random(self, number: int) -> np.random.Generator:
-        return np.random.default_rng(self._seed(number))
+        return np.random.default_rng(self.seed_of(number))
 
 
 def _staggered(rules: Rules, size: int, seed: int) -> Batch:
@@ -186,8 +193,11 @@ def _staggered(rules: Rules, size: int, seed: int) -> Batch:
     return batch
 
 
-def _tensor(array: np.ndarray) -> Tensor:
-    return torch.from_numpy(array.astype(np.float32 if array.dtype.kind == "f" else array.dtype))
+def _on(device: torch.device, column: Any) -> Any:
+    if type(column) is np.ndarray:
+        kind = np.float32 if column.dtype.kind == "f" else column.dtype
+        column = torch.from_numpy(column.astype(kind))
+    return column.to(device) if hasattr(column, "to") else column
 
 
 def _rows_in(experience: Experience) -> int:

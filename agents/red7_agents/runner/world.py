@@ -15,8 +15,6 @@ from typing import Any, Literal, TypeVar, get_args
 import torch
 import torch.distributed as dist
 from torch import Tensor
-from torch.distributed.distributed_c10d import PrefixStore
-from torch.distributed.rendezvous import rendezvous
 
 from red7_agents import interrupts
 from red7_env import Red7Error
@@ -161,6 +159,11 @@ def join_world(device_name: DeviceName) -> Iterator[World]:
         return
     if device.type == "mps":
         raise Red7Error("--device mps cannot be shared between ranks: use cpu or cuda")
+    if not dist.is_available():
+        raise Red7Error("this build of torch has no torch.distributed, so it runs one process only")
+    from torch.distributed.distributed_c10d import PrefixStore
+    from torch.distributed.rendezvous import rendezvous
+
     joined_before = dist.is_initialized()
     if not joined_before:
         # These calls wait where Python sees no signal, and nothing is at stake yet.

@@ -61,7 +61,7 @@ def dealt_openings(rules: Rules) -> list[Opening]:
 
 def chosen_openings(rules: Rules, count: int | None, seed: int) -> list[Opening]:
     """All of them or a sample, or the refusal of a game that is too large."""
-    check_solvable(rules, "exact exploitability")
+    check_solvable(rules, "an exact result")
     every, random = dealt_openings(rules), np.random.default_rng(checked_seed(seed))
     size = f"{rules.variant} has {about(estimated_size(rules))} information sets"
     if opening_size(rules) > MAX_OPENING_SIZE:

@@ -3,6 +3,7 @@
 A *policy* has a chance for each sequence, so it covers both players.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,6 +43,19 @@ def share_of(tree: Tree, player: int, own: Doubles, others: Doubles) -> float:
 def exploitability_of(tree: Tree, policy: Doubles) -> float:
     """The best response's share, as the mean over the two players, less a half."""
     return sum(best_response(tree, player, policy)[0] - 0.5 for player in range(2)) / 2
+
+
+def mixed(tree: Tree, policies: Sequence[Doubles], weights: Sequence[float]) -> Doubles:
+    """The policy that plays like one of these, drawn once for the whole game (Kuhn, 1953)."""
+    reach = np.zeros(len(tree.actions))
+    for policy, weight in zip(policies, weights, strict=True):
+        sweep = Sweep.of(tree)
+        for player in range(2):
+            follow(tree, player, policy, sweep)
+        reach += weight * sweep.reach
+    before = reach.copy()
+    before[tree.move_starts[0] :] = reach[tree.previous].repeat(np.diff(tree.move_starts))
+    return np.asarray(np.divide(reach, before, np.zeros_like(reach), where=before > 0))
 
 
 def _share(tree: Tree, player: int, own: Doubles, others: Doubles, improve: bool) -> float:

@@ -13,6 +13,11 @@ from red7_env.errors import Red7Error, whole_number
 
 Outcome = tuple[Floats, SupportsFloat, bool, bool, Info]
 
+_COMES_FIRST = (
+    "CardByCard shows a half-played turn in the observation, so it must come before any wrapper "
+    "that changes that"
+)
+
 
 class CardByCard(
     gymnasium.Wrapper[Floats, Any, Floats, int], gymnasium.utils.RecordConstructorArgs
@@ -23,10 +28,7 @@ class CardByCard(
         gymnasium.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         if env.observation_space.shape not in ((OBSERVATION_SIZE,), (INFORMATION_STATE_SIZE,)):
-            raise Red7Error(
-                "CardByCard shows a half-played turn in the observation, so it must come before "
-                f"any wrapper that changes that: this one has shape {env.observation_space.shape}"
-            )
+            raise Red7Error(f"{_COMES_FIRST}: this one has shape {env.observation_space.shape}")
         self.action_space = gymnasium.spaces.Discrete(CHOICES)
         self._move: SplitMove | None = None
         self._info: Info = {}
@@ -41,7 +43,7 @@ class CardByCard(
         move = self._current_move()
         choice = whole_number(action, "an action", 0, CHOICES - 1)
         if not move.mask[choice]:
-            outcome = step_illegally(self.env.step, choice, move.mask)
+            outcome = step_illegally(self, choice, move.mask)
         elif (whole := move.choose(choice)) is not None:
             outcome = self.env.step(whole)
         else:
@@ -57,6 +59,9 @@ class CardByCard(
         return self._move
 
     def _begin_move(self, observation: Floats, info: Info) -> tuple[Floats, Info]:
+        plain, _ = self.get_wrapper_attr("game").observe(info["seat"])
+        if not np.array_equal(observation[:OBSERVATION_SIZE], plain.astype(observation.dtype)):
+            raise Red7Error(f"{_COMES_FIRST}: this one has other values")
         self._move, self._info = SplitMove(observation, info["action_mask"]), info
         return self._observe()
 

@@ -3,13 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_env.adapters.gymnasium.opponents import Opponent, Pool, name_of
+from red7_env.adapters.gymnasium.opponents import LEARNER, Opponent, Pool, name_of
 from red7_env.batch import Batch
 from red7_env.engine import SEED_MASK, Flags, Ints
 from red7_env.errors import within
 from red7_env.rules import Rules, payoff_of, win_shares
-
-_LEARNER = -1
 
 
 class Seating:
@@ -21,9 +19,10 @@ class Seating:
         self._payoffs = np.zeros((size, rules.players), np.float32)
         self.redeals = np.zeros(size, np.int64)
         self.forfeited = np.zeros(size, np.bool_)
+        self.drawn = np.zeros((size, rules.players), np.int64)  # by seat: places in the pool
         self._players = rules.players
-        # For each seat, `_LEARNER` or a key of `_agents`, which outlives a change of pool.
-        self._owners = np.full((size, rules.players), _LEARNER, np.int64)
+        # For each seat, `LEARNER` or a key of `_agents`, which outlives a change of pool.
+        self._owners = np.full((size, rules.players), LEARNER, np.int64)
         self._agents: dict[int, Opponent] = {}
 
     @property
@@ -38,12 +37,12 @@ class Seating:
         exact = payoff_of(win_shares(own, self._players), self._players)
         return np.where(self.ended, exact, 0.0)
 
-    def deal(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
+    def deal(self, rows: Ints, pool: Pool) -> None:
         """Start new games, and play them up to the learner's first move."""
         self.redeals[rows] = -1
         while len(rows):
             self.redeals[rows] += 1
-            self._seat(rows, pool, random)
+            self._seat(rows, pool)
             self.play_opponents(rows)
             rows = rows[self.ended[rows]]
 
@@ -55,19 +54,20 @@ class Seating:
         self.forfeited[rows] = True
         self._payoffs[rows] = payoff_of(0, self._players)
 
-    def _seat(self, rows: Ints, pool: Pool, random: np.random.Generator) -> None:
+    def _seat(self, rows: Ints, pool: Pool) -> None:
         keys = self._register(pool.agents)
-        self._owners[rows] = keys[random.integers(len(keys), size=(len(rows), self._players))]
-        self.seats[rows] = random.integers(self._players, size=len(rows))
-        self._owners[rows, self.seats[rows]] = _LEARNER
+        self.drawn[rows] = pool.draw((len(rows), self._players))
+        self._owners[rows] = keys[self.drawn[rows]]
+        self.seats[rows] = pool.random.integers(self._players, size=len(rows))
+        self._owners[rows, self.seats[rows]] = self.drawn[rows, self.seats[rows]] = LEARNER
         self.forfeited[rows] = False
-        self.batch.restart(rows, random.integers(SEED_MASK, size=len(rows)))
+        self.batch.restart(rows, pool.random.integers(SEED_MASK, size=len(rows)))
 
     def _register(self, agents: list[Opponent]) -> Ints:
         """Each agent's key. New agents displace those that sit in no game."""
         keys = {id(agent): key for key, agent in self._agents.items()}
         if not all(id(agent) in keys for agent in agents):
-            first = max(self._agents, default=_LEARNER) + 1
+            first = max(self._agents, default=LEARNER) + 1
             seated = set(np.unique(self._owners).tolist())
             self._agents = {key: agent for key, agent in self._agents.items() if key in seated}
             self._agents.update(enumerate(agents, first))
@@ -80,7 +80,7 @@ class Seating:
         to_move, legal_count = batch.to_move, batch.legal_count  # each step updates these
         while True:
             owners = self._owners[rows, to_move[rows]]
-            waiting = (owners != _LEARNER) & (legal_count[rows] > 0)
+            waiting = (owners != LEARNER) & (legal_count[rows] > 0)
             rows, owners = rows[waiting], owners[waiting]
             if not len(rows):
                 return

@@ -5,13 +5,19 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from red7_env.adapters.gymnasium.opponents import Opponent, Opponents, Pool, name_of
+from red7_env.adapters.gymnasium.opponents import (
+    LEARNER,
+    Opponent,
+    Opponents,
+    Pool,
+    move_of,
+    name_of,
+)
 from red7_env.adapters.gymnasium.split_move import Mask
 from red7_env.adapters.pettingzoo.aec import Red7Env
 from red7_env.engine import ACTIONS, FOLD, SEED_MASK, Floats
 from red7_env.errors import Red7Error, checked_seed, within
 from red7_env.game import Game
-from red7_env.notation.actions import checked_action
 
 Info = dict[str, Any]
 
@@ -19,7 +25,8 @@ Info = dict[str, Any]
 class SingleSeatEnv(gymnasium.Env[Floats, Any]):
     """A learner in a random seat. The opponents move within `reset` and `step`.
 
-    `opponents` is an agent, a name for `red7_agents.load`, or a list of them to draw from.
+    `opponents` is an agent, a name for `red7_agents.load`, a list of them to draw from, or a
+    dictionary of them with weights.
     """
 
     metadata = {"render_modes": ["human", "ansi", "rgb_array"], "render_fps": 1}  # noqa: RUF012
@@ -55,6 +62,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self.set_opponents(opponents)
         self._seated: list[Opponent] = []
+        self._drawn = np.zeros(self.rules.players, np.int64)
         self._seat = self._redeals = 0
         self._awaits_learner = False
 
@@ -76,7 +84,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         """Deal until the learner gets a move, or seat it as the mover of `options["position"]`."""
         if seed is not None:
             super().reset(seed=checked_seed(seed))
-            self.set_opponents(self._pool.entries)
+        self._pool = self._pool.following(self.np_random)
         self._awaits_learner = False
         self._redeals = -1
         while not self._awaits_learner:
@@ -107,11 +115,13 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
 
     def _deal(self, options: Info | None) -> None:
         players, agents, random = self.rules.players, self._pool.agents, self.np_random
-        self._seated = [agents[draw] for draw in random.integers(len(agents), size=players)]
+        self._drawn = self._pool.draw(players)
+        self._seated = [agents[place] for place in self._drawn]
         self._seat = int(random.integers(players))
         self._aec.reset(int(random.integers(SEED_MASK)), options)
         if options and options.get("position") is not None:
             self._seat = self.game.to_move
+        self._drawn[self._seat] = LEARNER
 
     def _play_opponents(self) -> None:
         self._awaits_learner = False  # and it stays so if an opponent raises
@@ -119,7 +129,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         while not self._ended and game.to_move != self._seat:
             agent = self._seated[game.to_move]
             with within(name_of(agent)):
-                action = checked_action(agent.act(game.view(game.to_move)))
+                action = move_of(agent, game.view(game.to_move))
                 if action not in game.legal_actions():
                     game.step(action)  # this raises with the reason, where `_aec` might forfeit
             self._aec.step(action)
@@ -133,6 +143,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         return seen["observation"], {
             "action_mask": seen["action_mask"],
             "seat": self._seat,
+            "opponents": self._drawn.copy(),
             "redeals": self._redeals,
             **self._aec.infos[self._learner],
         }

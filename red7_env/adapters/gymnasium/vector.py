@@ -81,7 +81,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             self.max_episode_steps = whole_number(max_episode_steps, "max_episode_steps", 1, 2**62)
         self._steps = np.zeros(self.num_envs, np.int64)
         # Games that were seeded one by one have their own chance, and their own opponents.
-        self._own_chance: dict[int, np.random.Generator] = {}
+        self._own_pools: dict[int, Pool] = {}
         self.set_opponents(opponents)
         self._seating = Seating(self.rules, self.num_envs)
         self._all_rows = np.arange(self.num_envs)
@@ -96,7 +96,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         """Replace the pool, from each game's next episode on."""
         self._pool = Pool(opponents, self.rules, self.np_random)
         self._own_pools = {
-            row: Pool(opponents, self.rules, random) for row, random in self._own_chance.items()
+            row: self._pool.following(own.random) for row, own in self._own_pools.items()
         }
 
     def action_masks(self) -> Mask:
@@ -113,8 +113,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             self._seed_each(rows, seed)
         elif seed is not None:
             super().reset(seed=checked_seed(seed))
-            self._own_chance.clear()
-            self.set_opponents(self._pool.entries)
+            self._own_pools.clear()
         self._awaits_learner = False  # and it stays so if an opponent raises
         self._deal(rows)
         self._awaits_learner = True
@@ -179,17 +178,17 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             raise Red7Error(f"a list of seeds needs {self.num_envs} entries, not {len(seeds)}")
         given = {row: checked_seed(seeds[row]) for row in rows.tolist() if seeds[row] is not None}
         for row, seed in given.items():
-            self._own_chance[row] = np.random.default_rng(seed)
-            self._own_pools[row] = Pool(self._pool.entries, self.rules, self._own_chance[row])
+            self._own_pools[row] = self._pool.following(np.random.default_rng(seed))
 
     def _deal(self, rows: Ints) -> None:
         self._steps[rows] = 0
-        if self._own_chance:
-            own = np.isin(rows, list(self._own_chance))
+        if self._own_pools:
+            own = np.isin(rows, list(self._own_pools))
             for row in rows[own].tolist():
-                self._seating.deal(np.array([row]), self._own_pools[row], self._own_chance[row])
+                self._seating.deal(np.array([row]), self._own_pools[row])
             rows = rows[~own]
-        self._seating.deal(rows, self._pool, self.np_random)
+        self._pool = self._pool.following(self.np_random)
+        self._seating.deal(rows, self._pool)
 
     def _rows_to_reset(self, options: Mapping[str, Any]) -> Ints:
         if options.get("position") is not None:
@@ -256,6 +255,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
         infos = {
             "action_mask": masks,
             "seat": seating.seats * present,
+            "opponents": seating.drawn * present[:, None],
             "redeals": seating.redeals * present,
             "illegal_action": seating.forfeited.astype(np.int64),
         }

@@ -1,18 +1,21 @@
 """OpenSpiel's game and state classes."""
 
+import copy
 import random
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import pyspiel
 
-from red7_env.adapters.openspiel.lazy_deal import LazyDeal
+from red7_env.adapters.openspiel.lazy_deal import LazyDeal, actions_in
 from red7_env.adapters.openspiel.observer import Observer
 from red7_env.engine import ACTIONS, CARDS, MAX_PLAYERS
 from red7_env.errors import Red7Error, quote
 from red7_env.notation.actions import action_to_text
 from red7_env.notation.cards import CARD_NAMES
 from red7_env.rules import FULL_SIZES, Rules
+from red7_env.view import View
 
 # A target or size of 0 stands for the variant's own.
 _DEFAULTS = {"players": 2, "variant": "basic", "target": 0, **dict.fromkeys(FULL_SIZES, 0)}
@@ -50,8 +53,17 @@ class Red7Game(pyspiel.Game):  # type: ignore[misc]
         )
         super().__init__(GAME_TYPE, info, given)
 
-    def new_initial_state(self) -> "Red7State":
-        return Red7State(self)
+    @cached_property
+    def empty_table(self) -> LazyDeal:
+        """Every state starts as a copy of this, also one that OpenSpiel is about to overwrite."""
+        return LazyDeal(_rules(self.get_parameters()))
+
+    def new_initial_state(self, text: str = "") -> "Red7State":
+        """The start of the game, or the state whose `str` is this text."""
+        state = Red7State(self)
+        for action in actions_in(text) if text else ():
+            state.apply_action(action)
+        return state
 
     def max_chance_nodes_in_history(self) -> int:
         rules = _rules(self.get_parameters())
@@ -70,7 +82,11 @@ class Red7State(pyspiel.State):  # type: ignore[misc]
 
     def __init__(self, game: Red7Game) -> None:
         super().__init__(game)
-        self.table = LazyDeal(_rules(game.get_parameters()))
+        self.table = copy.deepcopy(game.empty_table)
+
+    def view(self, player: int) -> View:
+        """What this player has seen, as Red7's own agents take it."""
+        return self.table.view(player)
 
     def current_player(self) -> int:
         if self.table.over:

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Container
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from red7_env.engine import (
     STATE,
     State,
 )
-from red7_env.errors import IllegalActionError
-from red7_env.notation.actions import action_to_text, checked_action
-from red7_env.notation.cards import CARD_NAMES, cards_in
+from red7_env.errors import IllegalActionError, whole_number
+from red7_env.notation.actions import action_to_text, checked_action, text_to_action
+from red7_env.notation.cards import CARD_NAMES, card_id, cards_in
 from red7_env.rules import Rules, blank_states
 from red7_env.view import View
 
@@ -48,6 +48,22 @@ class LazyDeal:
         self._legal = np.empty(MAX_LEGAL, np.int64)
         engine.start_solo(self._states, 0, self._legal)
         self._blank_the_deal()
+
+    def __deepcopy__(self, _: object) -> Self:
+        """OpenSpiel copies a state for each child, so this copies only what a step changes."""
+        twin = object.__new__(type(self))
+        cards, steps = self._rounds[-1]
+        vars(twin).update(
+            vars(self),
+            _states=np.frombuffer(bytearray(self._states.tobytes()), STATE),
+            _legal=self._legal.copy(),
+            _rounds=[*self._rounds[:-1], Round(cards, steps.copy())],
+            _before_moves=self._before_moves.copy(),
+        )
+        return twin
+
+    def checked_seat(self, seat: int) -> int:
+        return whole_number(seat, "a player", 0, self.rules.players - 1)
 
     @property
     def _state(self) -> State:
@@ -78,23 +94,23 @@ class LazyDeal:
         """The cards that may come, each as likely as the next, or else the legal actions."""
         if self.awaits_card:
             return cards_in(self._undealt)
-        return list(self._legal[: engine.survey_solo(self._states, self._legal)[0]].tolist())
+        return list(self._legal[: engine.refresh_solo(self._states, self._legal)[0]].tolist())
 
     def step(self, action: int) -> None:
         action = checked_action(action)
-        if action not in self.options():
-            raise IllegalActionError(f"{action} is not legal: choose from {self.options()}")
+        if action not in (options := self.options()):
+            raise IllegalActionError(f"{action} is not legal: choose from {options}")
         if self._blank:
             self._give_card(*self._blank, action)
         else:
-            self._move(action)
+            self._move(action, len(options))
 
     def view(self, seat: int | None) -> View:
         """For None, that of a spectator who sits behind seat 0 and sees no hand."""
         states = np.frombuffer(
             bytearray().join([*self._before_moves, self._states.tobytes()]), STATE
         )
-        engine.conceal_all(states, -1 if seat is None else seat)
+        engine.conceal_all(states, -1 if seat is None else self.checked_seat(seat))
         actions = (step.action for step in self._rounds[-1].steps if step.kind == "move")
         return View(self.rules, seat or 0, states, actions)
 
@@ -112,6 +128,7 @@ class LazyDeal:
 
     def resample(self, seat: int, chance: random.Random) -> list[int]:
         """The actions of a random game that this seat cannot tell from this one."""
+        self.checked_seat(seat)
         while True:
             actions = [act for played in self._rounds for act in _guess(played, seat, chance)]
             twin = LazyDeal(self.rules)
@@ -145,8 +162,12 @@ class LazyDeal:
                 return
 
     def _give_card(self, place: str, seat: int, card: int) -> None:
-        state = self._state
-        self._rounds[-1].steps.append(Step(place, seat, card))
+        state, steps = self._state, self._rounds[-1].steps
+        # A dealt hand is kept sorted: its order says nothing, and would multiply information sets.
+        first = len(steps)
+        while first and steps[first - 1][:2] == (place, seat):
+            first -= 1
+        steps[first:] = sorted([*steps[first:], Step(place, seat, card)])
         self._undealt &= ~(1 << card)
         if place == "hand":
             state["hands"][seat] |= 1 << card
@@ -156,11 +177,11 @@ class LazyDeal:
             state["to_move"] = engine.first_mover_solo(self._states)
         self._find_blank()
 
-    def _move(self, action: int) -> None:
+    def _move(self, action: int, legal_count: int) -> None:
         state, seat = self._state, self.to_move
         secret = int(state["hands"][seat] & ~state["known"])
         self._before_moves.append(self._states.tobytes())
-        engine.play_solo(self._states, action, self._legal, len(self.options()))
+        engine.play_solo(self._states, action, self._legal, legal_count)
         shown = secret & ~int(state["hands"][seat])
         self._rounds[-1].steps.append(Step("move", seat, action, shown))
         if state["phase"] == ROUND_OVER:
@@ -179,6 +200,14 @@ def _described(step: Step, viewers: Container[int]) -> str:
         return f"{step.seat}: {action_to_text(step.action)}"
     card = "?" if _is_secret(step, viewers) else CARD_NAMES[step.action]
     return f"{card} to {step.kind} {step.seat}"
+
+
+def actions_in(memory: str) -> list[int]:
+    """The inverse of `memory` for all seats."""
+    steps = filter(None, map(str.strip, memory.split(";")))
+    return [
+        text_to_action(s.partition(":")[2]) if ":" in s else card_id(s.split()[0]) for s in steps
+    ]
 
 
 def _guess(played: Round, viewer: int, chance: random.Random) -> list[int]:

@@ -36,6 +36,7 @@ class Observer:
 
     def set_from(self, state: Any, player: int) -> None:
         deal: LazyDeal = state.table
+        player = deal.checked_seat(player)
         self.tensor[:] = 0
         if self._public:
             view = deal.view(player if self._seats_own else None)
@@ -49,7 +50,7 @@ class Observer:
 
     def string_from(self, state: Any, player: int) -> str:
         deal: LazyDeal = state.table
-        seats = self._hands_shown(player)
+        seats = self._hands_shown(deal.checked_seat(player))
         parts = [f"seat {player}"] * (self._private == pyspiel.PrivateInfoType.SINGLE_PLAYER)
         if self._recall:
             return "; ".join([*parts, deal.memory(seats, self._public)])

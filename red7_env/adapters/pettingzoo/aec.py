@@ -9,6 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from red7_env.adapters.forfeit import warn_of_forfeit
 from red7_env.adapters.pettingzoo.ordering import QuickOrderEnforcingWrapper
 from red7_env.adapters.pettingzoo.spaces import ActionSpace
 from red7_env.engine import (
@@ -180,7 +181,7 @@ class Red7Env(AECEnv):  # type: ignore[misc]
     def _forfeit(self, error: IllegalActionError) -> None:
         """End the episode: the others who could still have won share the win."""
         offender = self.agent_selection
-        warnings.warn(f"{offender} forfeits, because {error}", stacklevel=3)
+        warn_of_forfeit(self, offender, error)
         players, view = self.rules.players, self.game.view(self._seats[offender])
         losers = {view.seat} if self.rules.scoring else {view.seat, *view.out}
         shares = [0 if seat in losers else 1 / (players - len(losers)) for seat in range(players)]

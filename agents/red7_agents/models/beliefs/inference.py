@@ -25,7 +25,7 @@ from red7_env.engine import (
     unseen_cards,
 )
 
-# A change to the weights, the clues or the readings needs a new version beside this one.
+# A change to the weights, the clues or the belief features needs a new version beside this one.
 BELIEF_VERSION = 1
 WEIGHTS_FILE = Path(__file__).with_name("weights.npy")
 
@@ -35,7 +35,7 @@ _HEAVIEST = (1 << BITS) - 1
 
 
 def infer_beliefs(views: States, actions: NDArray[np.int16], ends: Ints) -> Ints:
-    """For each trail, a belief about each seat. Those of the viewer and of folded seats are 0."""
+    """For each history, a belief about each seat. Those of the viewer and of folded seats are 0."""
     beliefs = np.zeros((len(ends), MAX_PLAYERS, CLUES + 1), np.int64)
     _infer(views, actions, ends, _weights(), np.empty(CARDS, np.float32), beliefs)
     return beliefs
@@ -61,20 +61,20 @@ def _infer(
 
 @jit
 def add_clues(
-    trail: States, actions: NDArray[np.int16], seat: int, weights: Floats, log_odds: Floats
+    views: States, actions: NDArray[np.int16], seat: int, weights: Floats, log_odds: Floats
 ) -> int:
     """Write each card's log-odds of being in this seat's hand. Returns the number of clues."""
     clues = 0
     for card in range(CARDS):
         log_odds[card] = 0
-    for move in range(len(trail) - 1):
-        before, action = trail[move], np.int64(actions[move])
+    for move in range(len(views) - 1):
+        before, action = views[move], np.int64(actions[move])
         if before.to_move != seat:
             continue
         if is_clue(before, action):  # type: ignore[arg-type]
             _add_clue(clue_of(before, action), weights, log_odds)  # type: ignore[arg-type]
             clues += 1
-        kept = np.float32(kept_share(before, trail[move + 1]))
+        kept = np.float32(kept_share(before, views[move + 1]))
         for card in range(CARDS):
             log_odds[card] *= kept
     return clues

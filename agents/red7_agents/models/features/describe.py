@@ -91,18 +91,18 @@ class _Palettes(NamedTuple):
 
 @jit
 def describe_moves(
-    views: States, owners: Ints, actions: Ints, scratch: States, out: Floats
+    views: States, batch_index: Ints, actions: Ints, scratch: States, out: Floats
 ) -> None:
-    """Row i of `out` describes `actions[i]` played in `views[owners[i]]`."""
+    """Row i of `out` describes `actions[i]` played in `views[batch_index[i]]`."""
     palettes = _Palettes(NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, 0)
     for index in range(len(actions)):
-        view, row = views[owners[index]], out[index]
+        view, row = views[batch_index[index]], out[index]
         for feature in range(FEATURES):
             row[feature] = 0
         scratch[0] = view
         after = scratch[0]
         try_move(after, actions[index])
-        if not same_palettes(view, owners, actions, index):
+        if not same_palettes(view, batch_index, actions, index):
             palettes = _compare_palettes(after, view.to_move)
         _describe(after, view.to_move, palettes, row)
 
@@ -119,9 +119,9 @@ def try_move(view: State, action: int) -> None:
 
 
 @jit
-def same_palettes(view: State, owners: Ints, actions: Ints, index: int) -> bool:
+def same_palettes(view: State, batch_index: Ints, actions: Ints, index: int) -> bool:
     """Whether a move differs from the one before only in the card that it discards from hand."""
-    if index == 0 or owners[index] != owners[index - 1]:
+    if index == 0 or batch_index[index] != batch_index[index - 1]:
         return False
     action, other = actions[index], actions[index - 1]
     from_hand = view.phase != AFTER_SEVEN and max(action, other) < FOLD

@@ -10,6 +10,8 @@ from red7_env.rules import blank_states
 
 # `pretrained-v1` never changes, so that published results stay comparable.
 GENERATIONS = {"pretrained": ".", "pretrained-v1": "v1"}
+# A difference of 1 in a policy logit stands for this much advantage: each one's entropy bonus.
+LOGIT_SCALES = {"pretrained": 0.025, "pretrained-v1": 0.05}
 # Basic has networks of its own, because search is hardest to beat there.
 NETWORKS = ("general", "duel", "crowd")
 

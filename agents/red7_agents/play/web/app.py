@@ -17,7 +17,7 @@ from red7_agents.play.host import Host
 from red7_agents.play.positions import doubts_about
 from red7_agents.play.review import RatedMove, Review, explained, review_of
 from red7_agents.play.table import OutOfTurnError, Scene
-from red7_agents.play.web.guard import Guard, refusal
+from red7_agents.play.web.guard import guard, refusal
 from red7_agents.play.web.lobby import Listing, Lobby, UnknownGameError
 from red7_agents.play.web.requests import AtStep, MoveAtStep, NewGame, Position
 from red7_agents.play.web.store import Store
@@ -106,7 +106,7 @@ def create_app(
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
     for kind in (Red7Error, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard)
+    guard(app)
     return app
 
 

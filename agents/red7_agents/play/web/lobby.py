@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from red7_agents.play.host import Host
 from red7_agents.play.positions import whole_game
@@ -108,14 +109,20 @@ class Lobby:
             del self._rooms[key]
 
     def _restored(self, game_id: str) -> Table:
-        record, agents, seed, resting = self._store.load(game_id)
+        record, agents, files, seed, resting = self._store.load(game_id)
         for label in set(agents) - {None, *self._host.labels}:
             raise Red7Error(f"this game is against {label}: start red7 play with that --opponent")
+        for label, file in zip(agents, files, strict=False):
+            if file not in (None, present := self._host.file_of(label)):
+                if Path(file).exists():
+                    raise Red7Error(f"this game is against {file}, not {present}: name that one")
+                message = "warning: this game was against %s, which is gone; %s plays on"
+                logging.getLogger("red7").warning(message, file, present)
         return self._host.seat(whole_game(record, seed), agents, resting)
 
     def _save(self, game_id: str, room: _Room, table: Table) -> None:
         try:
-            self._store.save(game_id, table)
+            self._store.save(game_id, table, [*map(self._host.file_of, table.labels)])
             room.unsaved = None
         except Red7Error as error:
             room.unsaved = time.time(), table.record()

@@ -62,7 +62,7 @@ class NewGame(_Strict):
     def table(self, host: Host) -> Table:
         seats, start = [self.watch, *self.opponents], self.start
         if isinstance(start, Position):
-            return host.open_table_at(start.view().redeal, seats)
+            return host.open_table_at(start.view().resample, seats)
         if isinstance(start, Moment):
             moment = Record.from_json(start.record), start.moves, start.seat
             return host.open_table_at(lambda seed: taken_over(*moment, seed), seats)

@@ -24,7 +24,8 @@ _FILE_NAME = re.compile(r"[0-9a-f]{32}\.json")
 class _Document(BaseModel):
     format: Literal["red7-table"] = "red7-table"
     version: Literal[1]
-    agents: list[str | None]
+    agents: list[str | None]  # by label, or None for the person
+    files: list[str | None] = []  # for an agent that was given by a path, since labels repeat
     seed: int = Field(ge=0, le=SEED_MASK)
     resting: bool
     record: dict[str, Any]
@@ -33,12 +34,16 @@ class _Document(BaseModel):
 class StoredGame(NamedTuple):
     record: Record
     agents: list[str | None]
+    files: list[str | None]
     seed: int
     resting: bool
 
 
 def default_folder() -> Path:
-    return platformdirs.user_data_path("red7") / "games"
+    try:
+        return platformdirs.user_data_path("red7").expanduser() / "games"
+    except RuntimeError:
+        raise Red7Error("there is no home folder to keep games in: name one with --games") from None
 
 
 class Store:
@@ -61,10 +66,11 @@ class Store:
                     times[path.stem] = path.stat().st_mtime
         return times
 
-    def save(self, game_id: str, table: Table) -> None:
+    def save(self, game_id: str, table: Table, files: list[str | None]) -> None:
         document = _Document(
             version=1,
             agents=table.labels,
+            files=files,
             seed=table.seed,
             resting=table.status == "round over",
             record=json.loads(table.record().to_json()),
@@ -83,7 +89,7 @@ class Store:
                 first = error.errors()[0]
                 raise Red7Error(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
             record = Record.from_json(json.dumps(document.record))
-        return StoredGame(record, document.agents, document.seed, document.resting)
+        return StoredGame(record, document.agents, document.files, document.seed, document.resting)
 
     def _path(self, game_id: str) -> Path:
         return self._folder / f"{game_id}.json"

@@ -2,31 +2,32 @@
 
 import numpy as np
 
-from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ExplicitAgent, MoveChances
+from red7_agents.models.information_states import InformationStates
+from red7_agents.players.base import BatchedAgent, MoveChances
 from red7_agents.players.baselines.kernel import baseline_actions, list_cheapest
 from red7_env.engine import MAX_LEGAL, Ints
 
 
-class RandomAgent(ExplicitAgent):
+class RandomAgent(BatchedAgent):
     """Chooses uniformly, and folds only when it must."""
 
+    may_resign = reads_seat = False
     _greedy = False
 
-    def choose(self, decisions: Decisions) -> Ints:
-        actions = np.empty(len(decisions), np.int64)
+    def choose(self, info_states: InformationStates) -> Ints:
+        actions = np.empty(len(info_states), np.int64)
         scratch = np.empty(MAX_LEGAL, np.int64)
-        baseline_actions(decisions.views, self._greedy, self._next_seed(), scratch, actions)
+        baseline_actions(info_states.views, self._greedy, self._next_seed(), scratch, actions)
         return actions
 
-    def policy(self, decisions: Decisions) -> MoveChances:
+    def policy(self, info_states: InformationStates) -> MoveChances:
         counts, actions = (
-            np.empty(len(decisions), np.int64),
-            np.empty(len(decisions) * MAX_LEGAL, np.int64),
+            np.empty(len(info_states), np.int64),
+            np.empty(len(info_states) * MAX_LEGAL, np.int64),
         )
-        list_cheapest(decisions.views, self._greedy, counts, actions)
-        owners = np.arange(len(decisions)).repeat(counts)
-        return MoveChances(owners, actions[: len(owners)], 1 / counts[owners])
+        list_cheapest(info_states.views, self._greedy, counts, actions)
+        batch_index = np.arange(len(info_states)).repeat(counts)
+        return MoveChances(batch_index, actions[: len(batch_index)], 1 / counts[batch_index])
 
 
 class GreedyAgent(RandomAgent):

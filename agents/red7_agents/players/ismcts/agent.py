@@ -3,8 +3,8 @@
 import numpy as np
 
 from red7_agents import interrupts
-from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ArrayAgent
+from red7_agents.models.information_states import InformationStates
+from red7_agents.players.base import BatchedAgent
 from red7_agents.players.ismcts.tree import NODE, UNDECIDED, search
 from red7_env.engine import MAX_LEGAL, STATE, Ints, State
 
@@ -12,15 +12,17 @@ from red7_env.engine import MAX_LEGAL, STATE, Ints, State
 _ITERATIONS_PER_CALL = 4096
 
 
-class IsmctsAgent(ArrayAgent):
-    """Searches to the end of the round, with greedy playouts, in any setting."""
+class IsmctsAgent(BatchedAgent):
+    """Searches to the end of the round, with greedy rollouts, in any setting."""
+
+    may_resign = reads_seat = False
 
     def __init__(self, iterations: int = 1000, seed: int | None = None) -> None:
         super().__init__(seed)
         self._iterations = iterations
 
-    def choose(self, decisions: Decisions) -> Ints:
-        return np.array([self._search(view) for view in decisions.views], np.int64)
+    def choose(self, info_states: InformationStates) -> Ints:
+        return np.array([self._search(view) for view in info_states.views], np.int64)
 
     def _search(self, view: State) -> int:
         # An iteration adds at most one node, so the table stays at least half empty.

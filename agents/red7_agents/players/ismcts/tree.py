@@ -8,10 +8,10 @@ import math
 import numpy as np
 
 from red7_agents.compiled import jit
-from red7_agents.models.choices import sensible_actions
-from red7_agents.models.equity import share_after_round, stake
+from red7_agents.models.equity import advantage_scale, share_after_round
+from red7_agents.models.moves import sensible_actions
 from red7_agents.players.baselines.kernel import baseline_action, pick_cheapest
-from red7_env.engine import ACTIONS, ROUND_OVER, Ints, State, States, derive, play, redeal
+from red7_env.engine import ACTIONS, ROUND_OVER, Ints, State, States, derive, play, resample
 
 # The tree is a hash table of these. A node's place in the table is also its name.
 NODE = np.dtype(
@@ -20,7 +20,7 @@ NODE = np.dtype(
         ("parent", np.int64),
         ("seat", np.int64),  # who took the action
         ("visits", np.float64),
-        ("offers", np.float64),  # how often the action was legal at the parent
+        ("availability", np.float64),  # how often the action was legal at the parent
         ("total_share", np.float64),
     ]
 )
@@ -29,7 +29,7 @@ UNDECIDED = -1
 
 _ROOT = -1
 # Both were tuned for strength at 1,000 iterations. A node that branches too early has the
-# opponent try out bad moves, which a greedy playout would not make.
+# opponent try out bad moves, which a greedy rollout would not make.
 _EXPLORATION = 0.35
 _VISITS_BEFORE_BRANCHING = 100
 _CHECK_EVERY = 32
@@ -54,11 +54,11 @@ def search(
     first, last, iterations = span
     if sensible_actions(view, legal) == 1:
         return stream, int(legal[0])
-    exploration = _EXPLORATION * stake(view, view.to_move)
+    exploration = _EXPLORATION * advantage_scale(view, view.to_move)
     for iteration in range(first, last):
         scratch[0] = view
         state = scratch[0]
-        redeal(state, derive(seed, iteration))
+        resample(state, derive(seed, iteration))
         stream, node = _descend(state, nodes, exploration, legal, stream)
         while state.phase < ROUND_OVER:
             stream, action = baseline_action(state, True, legal, stream)
@@ -121,9 +121,9 @@ def _descend(
                 legal[untried] = legal[slot]
                 untried += 1
                 continue
-            child.offers += 1
-            doubt = math.sqrt(math.log(child.offers) / child.visits)
-            bound = child.total_share / child.visits + exploration * doubt
+            child.availability += 1
+            exploration_bonus = math.sqrt(math.log(child.availability) / child.visits)
+            bound = child.total_share / child.visits + exploration * exploration_bonus
             if bound > best_bound:
                 action, best_bound = legal[slot], bound
         if untried:
@@ -133,7 +133,7 @@ def _descend(
         play(state, action)
         if untried:
             child = nodes[node]
-            child.key, child.parent, child.seat, child.offers = (
+            child.key, child.parent, child.seat, child.availability = (
                 _key(parent, action),
                 parent,
                 mover,

@@ -3,9 +3,9 @@
 import numpy as np
 
 from red7_agents import interrupts
-from red7_agents.models.choices import sensible_actions
-from red7_agents.models.decisions import Decisions
-from red7_agents.players.base import ArrayAgent
+from red7_agents.models.information_states import InformationStates
+from red7_agents.models.moves import sensible_actions
+from red7_agents.players.base import BatchedAgent
 from red7_agents.players.pimc.solver import WORKSPACE, count_sampled_wins
 from red7_agents.solving.openings import is_basic_duel
 from red7_env import Red7Error, Rules
@@ -15,8 +15,10 @@ from red7_env.engine import MAX_LEGAL, STATE, Ints, State
 _SAMPLES_PER_CALL = 32
 
 
-class PimcAgent(ArrayAgent):
-    """Guesses the other hand `samples` times, solves each guess exactly, and takes the vote."""
+class PimcAgent(BatchedAgent):
+    """Deals the other hand `samples` times, solves each deal exactly, and takes the vote."""
+
+    may_resign = reads_seat = False
 
     def __init__(self, samples: int = 32, seed: int | None = None) -> None:
         super().__init__(seed)
@@ -29,9 +31,9 @@ class PimcAgent(ArrayAgent):
                 "ismcts plays every setting"
             )
 
-    def choose(self, decisions: Decisions) -> Ints:
+    def choose(self, info_states: InformationStates) -> Ints:
         workspace = np.zeros(1, WORKSPACE)[0]
-        return np.array([self._vote(view, workspace) for view in decisions.views], np.int64)
+        return np.array([self._vote(view, workspace) for view in info_states.views], np.int64)
 
     def _vote(self, view: State, workspace: np.void) -> int:
         legal = np.empty(MAX_LEGAL, np.int64)

@@ -26,7 +26,7 @@ from red7_env.engine import (
     group_size,
     highest,
     lowest,
-    redeal,
+    resample,
     standings,
     without_lowest,
 )
@@ -227,8 +227,8 @@ def count_sampled_wins(
     scratch: States,
     wins: Floats,
 ) -> None:
-    """`count_wins` over this range of the seed's guesses at the other hand."""
+    """`count_wins` over this range of the seed's determinizations."""
     for sample in range(first, last):
         scratch[0] = view
-        redeal(scratch[0], derive(seed, sample))
+        resample(scratch[0], derive(seed, sample))
         count_wins(work, scratch[0], actions, wins)

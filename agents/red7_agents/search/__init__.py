@@ -1,0 +1,1 @@
+"""Determinization, rollouts and racing: the one search, on any network."""
