@@ -16,9 +16,10 @@ SEEDS = (1, 2, 3)
 GAMES = 40_000
 DEALS = 2026
 METHODS = {
-    "`--algorithm vine-ppo`": {},
-    "`--algorithm vine-ppo --horizon 0`": {"horizon": 0},
-    "`--algorithm vine-ppo --model red7_agents:MoveNetwork`": {"model": "red7_agents:MoveNetwork"},
+    "the defaults": {},
+    "`--horizon 0`": {"horizon": 0},
+    "`--model red7_agents:BeliefNetwork`": {"model": "red7_agents:BeliefNetwork"},
+    "`--opponents greedy`": {"opponents": "greedy"},
     "`--algorithm ppo`": {"algorithm": "ppo"},
 }
 

@@ -20,6 +20,7 @@ from red7_agents.models import pretrained
 from red7_agents.models.building import checkpoint_of
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
 from red7_agents.runs import newest_first
+from red7_env import Rules
 
 WIDTHS = (256, 128, 64)
 # Those that people play most get three times the games.
@@ -37,7 +38,7 @@ SETTINGS = {
     "general": {"players": (2, 3, 4), "variant": SWITCHED},
 }
 COMMON = {"threads": 1, "games": 4096, "epochs": 2, "checkpoint_seconds": 300, "eval_games": 20}
-# A playout that ends on the network's estimate of its own favourite makes its chances too hopeful.
+# A rollout that ends on the network's estimate of its own argmax makes its chances too hopeful.
 CALIBRATING = {"learning_rate": 0.0005, "horizon": 0}
 STAGES = {
     "duel": [
@@ -77,7 +78,7 @@ def train(name: str, folder: Path) -> Path:
     """Returns the last stage's file."""
     weights = folder / f"{name}-0.safetensors"
     forerunner = red7_agents.load(pretrained.folder("pretrained-v1") / f"{name}.safetensors")
-    save_checkpoint(weights, checkpoint_of(widened(forerunner.model_for(None))))
+    save_checkpoint(weights, checkpoint_of(widened(forerunner.model_for(Rules()))))
     for number, stage in enumerate(STAGES[name], 1):
         run, start = folder / f"{name}-{number}", weights
         weights = run.with_suffix(".safetensors")
@@ -90,8 +91,8 @@ def train(name: str, folder: Path) -> Path:
 
 def install(name: str, weights: Path) -> None:
     checkpoint = load_checkpoint(weights)
-    recipe = checkpoint.about["recipe"]
-    recipe["init"] = Path(recipe["init"]).name  # the folder means nothing on another machine
+    config = checkpoint.about["config"]
+    config["init"] = Path(config["init"]).name  # the folder means nothing on another machine
     save_checkpoint(pretrained.folder("pretrained") / f"{name}.safetensors", checkpoint)
 
 

@@ -29,12 +29,16 @@ import small_games  # noqa: E402
 import strength  # noqa: E402
 
 STORE = HERE / "results.json"
-PAGES = [HERE.parent / page for page in ("README.md", "docs/results.md", "docs/small-games.md")]
+PAGES = [
+    HERE.parent / page
+    for page in ("README.md", "docs/results.md", "docs/small-games.md", "docs/libraries.md")
+]
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 UNMEASURED = None
 
 PLAYERS = (2, 3, 4)
-NAMED = [(variant, players) for variant in ("basic", "advanced", "full") for players in PLAYERS]
+VARIANTS = ("basic", "advanced", "full")
+NAMED = [(variant, players) for variant in VARIANTS for players in PLAYERS]
 SWITCHES = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
 TIMED = [("basic", 2), ("basic", 4), ("full", 2), ("full", 4)]
 
@@ -52,21 +56,22 @@ SEARCHES = [
 ]
 # For `pretrained` in every setting: games in basic, and in the others.
 TABLES = {"pretrained-v1": (60_000, 4800), "greedy": (12_000, 2400), "ismcts": (9000, 960)}
-# By variant, players and any other model: the games against each opponent.
+# By variant and players: the games against each opponent.
 FIVE_MINUTES = {
     ("basic", 2): {"greedy": 20_000, "pimc": 8000},
+    ("advanced", 2): {"pretrained-v1": 4800, strength.SEARCH: 200},
     ("full", 4): {"greedy": 2400},
-    ("full", 4, "red7_agents:MoveNetwork"): {"greedy": 2400},
 }
 EXPLOITS = [
-    ("greedy", "--method training --steps 600000 --threads 1"),
-    ("pretrained", "--method training --steps 600000 --threads 1"),
+    ("greedy", "--method training --steps 300000 --threads 1"),
+    ("pretrained", "--method training --steps 300000 --threads 1"),
     ("pretrained", "--method search --search-games 1400"),
     ("pretrained-v1", "--method search --search-games 1400"),
 ]
+RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
-SCRIPTS = ("calibration", "methods", "training", "vector", "speed")
+SCRIPTS = ("calibration", "cores", "libraries", "methods", "training", "vector", "speed")
 
 
 def key(*parts):
@@ -98,6 +103,11 @@ def measurements():
             key("train", *s): partial(strength.five_minutes, n, *s) for s, n in FIVE_MINUTES.items()
         },
         "train mini": strength.two_minutes_on_mini,
+        **{
+            key("response", name): partial(strength.response_on_tiny, name, steps)
+            for name, steps in RESPONSES.items()
+        },
+        "ladder": small_games.ladder,
         **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
         **{key("latency", *t): partial(strength.latency, *t, MOVES_TIMED[t[0]]) for t in timed},
         **{key("script", script): partial(printed_by, script) for script in SCRIPTS},
@@ -115,47 +125,50 @@ def share_cells(figures):
     return [Result(**figures), f"{figures['games']:,}"] if figures else [UNMEASURED, ""]
 
 
-def times_fair(figures):
-    return f"{figures['share'] / figures['fair_share']:.2f}" if figures else ""
-
-
 def searches(results):
     rows = []
     for agent, opponent, variant, players, _ in SEARCHES:
         figures = results.get(key("match", agent, opponent, variant, players))
         names = f"`{agent}`", f"`{opponent}`", f"`{variant}`, {players}"
-        rows.append([*names, *share_cells(figures), times_fair(figures)])
-    return table(["Agent", "Against", "Setting", "Win share", "Games", "Times fair"], rows)
+        rows.append([*names, *share_cells(figures)])
+    return table(["Agent", "Against", "Setting", "Win share", "Games"], rows)
 
 
-def against(opponent, settings, results):
-    found = (results.get(key("match", "pretrained", opponent, *setting)) for setting in settings)
+def pretrained(results):
+    def cell(*match):
+        if not (figures := results.get(key("match", "pretrained", *match))):
+            return ""
+        share, low, high = (100 * figures[name] for name in ("share", "low", "high"))
+        return f"{share:.1f}±{max(share - low, high - share):.1f} ({figures['games']:,})"
+
     rows = [
-        [f"`{variant}`, {players}", *share_cells(figures), times_fair(figures)]
-        for (variant, players), figures in zip(settings, found, strict=True)
+        [f"`{opponent}`", f"`{variant}`", *(cell(opponent, variant, n) for n in PLAYERS)]
+        for opponent in TABLES
+        for variant in VARIANTS + SWITCHES * (opponent == "pretrained-v1")
     ]
-    return table(["Setting", f"Against `{opponent}`", "Games", "Times fair"], rows)
-
-
-def switches(results):
-    def cell(variant, players):
-        figures = results.get(key("match", "pretrained", "pretrained-v1", variant, players))
-        return share_cells(figures)[0]
-
-    rows = [[f"`{variant}`", *(cell(variant, n) for n in PLAYERS)] for variant in SWITCHES]
-    return table(["Switches", *(f"{n} players" for n in PLAYERS)], rows)
+    return table(["Against", "Variant", *(f"{n} players" for n in PLAYERS)], rows)
 
 
 def five_minutes(results):
     rows = []
-    for (variant, players, *model), games in FIVE_MINUTES.items():
-        run = results.get(key("train", variant, players, *model), {})
-        setting = ", ".join([f"`{variant}`, {players}", *(f"`--model {name}`" for name in model)])
-        steps = f"{run['steps'] / 1e6:.2f}M" if run else ""
-        for opponent in games:
-            cells = share_cells(run.get(opponent))
-            rows.append([setting, steps, f"`{opponent}`", *cells])
-    return table(["Setting", "Steps", "Against", "Win share", "Games"], rows)
+    for (variant, players), games in FIVE_MINUTES.items():
+        if run := results.get(key("train", variant, players)):
+            about = f"`{variant}`, {players}", f"{run['steps'] / 1e6:.2f}M", f"{run['curve']:.0%}"
+            for name in games:
+                sides = (
+                    f"`RUN{name}` against it" if name == strength.SEARCH else f"against `{name}`"
+                )
+                rows.append([*about, sides, *share_cells(run[name])])
+    return table(["Setting", "Steps", "Curve", "Played", "Win share", "Games"], rows)
+
+
+def responses(results):
+    rows = [
+        [f"`{name}`", f"{steps:,}", f"{shares['trained']:.2%}", f"{shares['best']:.2%}"]
+        for name, steps in RESPONSES.items()
+        if (shares := results.get(key("response", name)))
+    ]
+    return table(["Agent", "Steps", "The trained response wins", "The best one wins"], rows)
 
 
 def exploits(results):
@@ -209,25 +222,26 @@ def mini(results):
 
 
 def pace(results):
-    """The speed table's head, and its rows against Leduc hold'em."""
+    """The speed table's head, and its rows against PettingZoo and the quickest peers."""
     comparison = results["script speed"].split("\n\n")[1].splitlines()
-    return "\n".join([*comparison[:2], *(row for row in comparison if "leduc_holdem" in row)])
+    rows = (row for row in comparison if re.search(r"`env\(\)` .*(Petting|OpenSpiel)|Pgx", row))
+    return "\n".join([*comparison[:2], *rows])
 
 
 BLOCKS = {
     "headline": headline,
     "mini": mini,
+    "ladder": lambda results: results.get("ladder", ""),
+    "responses": responses,
     "pace": pace,
     "small_games": lambda _: small_games.table(small_games.stored()),
     "searches": searches,
-    "forerunner": partial(against, "pretrained-v1", NAMED),
-    "greedy": partial(against, "greedy", NAMED),
-    "ismcts": partial(against, "ismcts", NAMED),
-    "switches": switches,
+    "pretrained": pretrained,
     "five_minutes": five_minutes,
     "exploits": exploits,
     "latencies": latencies,
-    **{name: lambda results, name=name: results[key("script", name)] for name in SCRIPTS},
+    **{name: lambda results, name=name: results.get(key("script", name), "") for name in SCRIPTS},
+    "calibration": lambda results: results["script calibration"].split("\n\n")[1],
 }
 
 

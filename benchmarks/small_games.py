@@ -26,7 +26,9 @@ from matplotlib.ticker import LogLocator, NullLocator
 import red7_agents
 from red7_agents.evaluation import figures
 from red7_agents.imports import imported
+from red7_agents.players import nash
 from red7_agents.runner.plan import usable_cores
+from red7_agents.solving import cfr, openings, tree, values
 from red7_env import Red7Error, Rules
 from red7_env.files import write_atomically
 
@@ -38,10 +40,10 @@ DOUBLINGS = {"tiny": range(14, 19), "mini": range(14, 21)}
 
 def ours(algorithm, variant, seed):
     with tempfile.TemporaryDirectory() as out:
-        recipe = {"variant": variant, "seed": seed, "algorithm": algorithm, "threads": 1}
-        quiet = {"eval_games": 2, "eval_openings": 0}
+        config = {"variant": variant, "seed": seed, "algorithm": algorithm, "threads": 1}
+        config |= {"model": red7_agents.BeliefNetwork, "eval_games": 2, "eval_openings": 0}
         for run, steps in enumerate(2**power for power in DOUBLINGS[variant]):
-            yield steps, red7_agents.train(out=out, steps=steps, resume=run > 0, **recipe, **quiet)
+            yield steps, red7_agents.train(out=out, steps=steps, resume=run > 0, **config)
 
 
 def nfsp(variant, seed):
@@ -51,6 +53,13 @@ def nfsp(variant, seed):
     for point, (steps, agent) in enumerate(learn(2, variant, 2**17, seed, every=2**14), 1):
         if point.bit_count() == 1:
             yield steps, agent
+
+
+def psro(variant, seed):
+    sys.path.append(str(HERE.parent))
+    from examples.psro import learn
+
+    return learn(variant, seed)
 
 
 @dataclass(frozen=True)
@@ -72,6 +81,7 @@ ENTRIES = {
     "nash": Entry("nash"),
     "vine-ppo": Entry(partial(ours, "vine-ppo"), SEEDS),
     "ppo": Entry(partial(ours, "ppo"), SEEDS),
+    "PSRO": Entry(psro),
     "NFSP": Entry(nfsp, effort={"mini": {"openings": 12}}),
 }
 
@@ -107,6 +117,29 @@ def table(results):
         for name, runs in results.items()
     )
     return "\n".join([f"| Agent |{head}", "|---" * 5 + "|", *rows])
+
+
+def ladder():
+    """The decks' sizes, what can be worked out on each, and the value of the solved ones."""
+    rows = [
+        "| Variant | Openings | Information sets | Exploitability | `nash` | First mover wins |"
+    ]
+    rows.append("|---|--:|--:|---|---|--:|")
+    for name in (*VARIANTS, "5x5x2", "4x4x3", "5x4x3", "basic"):
+        rules = Rules.from_variant(name)
+        every, size = openings.dealt_openings(rules), openings.estimated_size(rules)
+        method = "exact" if size <= openings.MAX_SIZE else "sampled"
+        method = method if size / len(every) <= openings.MAX_OPENING_SIZE else "refused"
+        solved = "yes" if size / len(every) <= nash.MAX_OPENING_SIZE else "no"
+        value = f"{fmean(map(first_movers_share, every)):.1%}" if name in VARIANTS else ""
+        cells = f"`{name}`", f"{len(every):,}", openings.about(size), method, solved, value
+        rows.append(f"| {' | '.join(cells)} |")
+    return "\n".join(rows)
+
+
+def first_movers_share(opening):
+    policy = cfr.solve(whole := tree.build_tree(opening), nash.TOLERANCE)
+    return values.share_of(whole, 0, policy, policy)
 
 
 def plot(results):

@@ -15,6 +15,7 @@ from red7_agents.commands.common import MatchOptions
 from red7_env import Game, Rules
 
 SEED = 2026
+SEARCH = "+search"
 
 
 def match(agent, opponent, variant, players, games):
@@ -26,15 +27,22 @@ def match(agent, opponent, variant, players, games):
     )
 
 
-def five_minutes(games, variant, players, model=None):
-    """A default run, and its matches: `games` maps each opponent to their number."""
+def five_minutes(games, variant, players):
+    """A default run, and its matches: `games` maps each opponent to their number.
+
+    Against `SEARCH` the figures are those of the search, with the run's network as its opponent.
+    """
     with tempfile.TemporaryDirectory() as out:
         points = []
-        red7_agents.train(
-            out=out, variant=variant, players=players, model=model, callback=points.append
-        )
-        matches = {name: match(out, name, variant, players, n) for name, n in games.items()}
-    return {"steps": points[-1]["steps"], **matches}
+        red7_agents.train(out=out, variant=variant, players=players, callback=points.append)
+        sides = {name: (out + name, out) if name == SEARCH else (out, name) for name in games}
+        matches = {name: match(*sides[name], variant, players, n) for name, n in games.items()}
+    last = points[-1]
+    return {
+        "steps": last["steps"],
+        "curve": last["seconds_evaluation"] / last["seconds"],
+        **matches,
+    }
 
 
 def two_minutes_on_mini():
@@ -43,6 +51,14 @@ def two_minutes_on_mini():
         points = []
         red7_agents.train(out=out, variant="mini", minutes=2, callback=points.append)
     return {"steps": points[-1]["steps"], "gain": points[-1]["exploitability"]}
+
+
+def response_on_tiny(name, steps):
+    """The exact shares of a trained response to this agent, and of the best one."""
+    rules = Rules.from_variant("tiny")
+    response = red7_agents.best_response(name, rules, steps=steps, threads=1, seed=SEED)
+    trained = red7_agents.evaluate(response, name, rules, exact=True).share
+    return {"trained": trained, "best": 0.5 + red7_agents.exploitability(name, rules).gain}
 
 
 def exploit(agent, flags):

@@ -13,13 +13,16 @@ from pathlib import Path
 
 TRAIN_PY = Path(__file__).parents[1] / "train.py"
 ROUNDS = 3
-PHASES = ("moves", "playouts", "learning")
+PHASES = {"moves": "Moves", "playouts": "Rollouts", "learning": "Learning"}  # by their columns
 TWO_RANKS = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node 2"
 LAYOUTS = {
     "one thread": ("", "--threads 1 --steps 32768"),
     "two threads": ("", "--threads 2 --steps 65536"),
     "two one-thread ranks": (TWO_RANKS, "--threads 1 --steps 65536"),
-    "two threads, `MoveNetwork`": ("", "--threads 2 --steps 65536 --model red7_agents:MoveNetwork"),
+    "two threads, `BeliefNetwork`": (
+        "",
+        "--threads 2 --steps 65536 --model red7_agents:BeliefNetwork",
+    ),
     "two threads, 4-player `full`": ("", "--threads 2 --steps 32768 --players 4 --variant full"),
 }
 
@@ -42,7 +45,8 @@ def main():
     # The layouts take turns, so that a slow spell of the machine falls on them all.
     rounds = [[measure(*layout) for layout in LAYOUTS.values()] for _ in range(ROUNDS)]
     speeds = [[steps / sum(seconds) for steps, *seconds in results] for results in rounds]
-    print(f"| Layout | Steps/s | Against one thread | {' | '.join(PHASES)} |\n{'|---' * 6}|")
+    print(f"| Layout | Steps/s | Against one thread | {' | '.join(PHASES.values())} |")
+    print("|---" * 6 + "|")
     for index, name in enumerate(LAYOUTS):
         speed = statistics.median(row[index] for row in speeds)
         ratios = sorted(row[index] / row[0] for row in speeds)
