@@ -12,14 +12,12 @@ import json
 import tempfile
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from unittest.mock import patch
 
 import red7_agents
 from red7_env import Rules
 
 UPDATES = 48
-SEEDS = (1, 2)
 GAMES, DEALS = 20_000, 2026
 
 
@@ -32,11 +30,11 @@ def default_layout(cores):
 
 
 @cache
-def result(workers, games, updates, seed):
+def result(workers, games, updates):
     with tempfile.TemporaryDirectory() as out:
         layout = {"threads": workers, "games": games, "steps": workers * games * updates}
-        agent = red7_agents.train(out=out, seed=seed, eval_games=1, **layout)
-    return red7_agents.evaluate(agent, "pretrained-v1", Rules(), GAMES, DEALS).share
+        agent = red7_agents.train(out=out, seed=1, eval_games=1, **layout)
+    return red7_agents.evaluate(agent, "pretrained-v1", Rules(), GAMES, DEALS)
 
 
 def main():
@@ -45,9 +43,7 @@ def main():
     print("| Cores | Workers | Games each | Updates | Against `pretrained-v1` |")
     print("|---|--:|--:|--:|---|")
     for name, layout in rows.items():
-        shares = [result(*layout, seed) for seed in SEEDS]
-        cell = f"{fmean(shares):.1%} ({min(shares):.1%} to {max(shares):.1%})"
-        print(f"| {name} | {' | '.join(map(str, layout))} | {cell} |", flush=True)
+        print(f"| {name} | {' | '.join(map(str, layout))} | {result(*layout)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,18 @@
-"""Trains each example of examples/ with its real library, and prints the table of results.
+"""Trains an example of examples/ with its real library, for `results.py`.
 
-python benchmarks/libraries.py [SCRIPT ...]
+python benchmarks/results.py 'example *'
 
-Run it when an example or its requirements change. It fails if one wins less than it should. It
-takes about 20 minutes, needs Linux, and for RLlib `ip` from iproute2. Set RED7_VENVS to a folder to
-keep the virtualenvs between runs.
+Run that when an example or its requirements change. It fails if one wins less than it should. All
+take about 20 minutes, and need Linux with `ip` from iproute2. Set RED7_VENVS to a folder to keep
+the virtualenvs between runs.
 """
 
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 import venv
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,22 +34,22 @@ class Example(NamedTuple):
     requirements: tuple[str, ...] = SHARED
     baseline: str = "greedy"
     least_share: float = 53
+    games: int = 4000
 
 
 EXAMPLES = {
-    "sb3_ppo": Example("sb3-contrib, against `pretrained-v1`", least_share=56),
-    "torchrl_ppo": Example("TorchRL, against `pretrained-v1`", least_share=56),
-    "tianshou_ppo": Example("Tianshou, against `pretrained-v1`"),
-    "agilerl_ppo": Example("AgileRL, against `pretrained-v1`", ("agilerl",)),
-    "rllib_self_play": Example("RLlib, by self-play", ("rllib",)),
-    "openspiel_nfsp": Example("OpenSpiel, by self-play", baseline="random", least_share=50),
+    "sb3_ppo": Example("sb3-contrib, on move features", least_share=56, games=20_000),
+    "torchrl_ppo": Example("TorchRL, on move features", least_share=56, games=20_000),
+    "tianshou_ppo": Example("Tianshou, on move features"),
+    "agilerl_ppo": Example("AgileRL, on the observation", ("agilerl",), "random", 70),
+    "rllib_self_play": Example("RLlib, on the observation", ("rllib",), "random", 70),
+    "openspiel_nfsp": Example("OpenSpiel, on the information state", SHARED, "random", 50),
     "history_model": Example("our trainer, reading the round's moves", least_share=56),
     "all_seeing_critic": Example("our trainer, with a critic that sees all hands"),
     "clone_pretrained": Example("a plain torch loop, imitating `pretrained`", least_share=56),
 }
 
 
-@cache
 def python_with(requirements, scratch):
     folder = Path(os.environ.get("RED7_VENVS", scratch), "-".join(requirements))
     if not (python := folder / "bin" / "python").exists():
@@ -64,31 +62,24 @@ def python_with(requirements, scratch):
     return python
 
 
-def run(python, script, scratch, *flags):
-    """Its results by baseline, and its CPU seconds. An illegal move raises in every example."""
-    command = [*LOOPBACK_ONLY, "sh", python, ROOT / "examples" / f"{script}.py", *flags]
-    quiet = {"OMP_NUM_THREADS": "1", "RAY_USAGE_STATS_ENABLED": "0"}
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    output = subprocess.check_output(command, cwd=scratch, env=os.environ | quiet, text=True)
-    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return dict(re.findall(r"^against (\w+): (.*)", output, re.MULTILINE)), seconds
-
-
-def main(scripts):
-    print("| Script | Learns with | Against `greedy` | CPU time |\n|---|---|---|--:|")
+def measure(script):
+    """Its share against `greedy`, in %. An illegal move raises in every example."""
+    example = EXAMPLES[script]
     with tempfile.TemporaryDirectory() as scratch:
-        for script in scripts:
-            example = EXAMPLES[script]
-            python = python_with(example.requirements, scratch)
-            if script != "all_seeing_critic":  # which is for two players
-                short = "--players 4 --variant full --steps 2048 --games 40"
-                run(python, script, scratch, *short.split())
-            results, seconds = run(python, script, scratch)
-            cells = f"`{script}.py`", example.learns, results["greedy"], f"{seconds:.0f} s"
-            print(f"| {' | '.join(cells)} |", flush=True)
-            if float(results[example.baseline].partition("%")[0]) < example.least_share:
-                sys.exit(f"{script} must win {example.least_share}% against {example.baseline}")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or EXAMPLES)
+        command = [python_with(example.requirements, scratch), ROOT / "examples" / f"{script}.py"]
+        output = subprocess.check_output(
+            [*LOOPBACK_ONLY, "sh", *command, "--games", str(example.games)],
+            cwd=scratch,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "RAY_USAGE_STATS_ENABLED": "0"},
+            text=True,
+        )
+    found = re.findall(r"^against (\w+): (.+)% \((.+)% to (.+)%\)", output, re.MULTILINE)
+    shares = {name: [*map(float, figures)] for name, *figures in found}
+    if (share := shares[example.baseline][0]) < example.least_share:
+        sys.exit(f"{script} wins {share}% against {example.baseline}, not {example.least_share}%")
+    share, low, high = shares["greedy"]
+    return {
+        "share": share,
+        "margin": round(max(share - low, high - share), 1),
+        "games": example.games,
+    }

@@ -13,7 +13,7 @@ from red7_env import Rules
 
 MINUTES = 1
 SEEDS = (1, 2, 3)
-GAMES = 40_000
+GAMES = 20_000
 DEALS = 2026
 METHODS = {
     "the defaults": {},

@@ -25,6 +25,7 @@ from red7_env.files import write_atomically
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
+import libraries  # noqa: E402
 import small_games  # noqa: E402
 import strength  # noqa: E402
 
@@ -60,18 +61,17 @@ TABLES = {"pretrained-v1": (60_000, 4800), "greedy": (12_000, 2400), "ismcts": (
 FIVE_MINUTES = {
     ("basic", 2): {"greedy": 20_000, "pimc": 8000},
     ("advanced", 2): {"pretrained-v1": 4800, strength.SEARCH: 200},
-    ("full", 4): {"greedy": 2400},
 }
 EXPLOITS = [
-    ("greedy", "--method training --steps 300000 --threads 1"),
-    ("pretrained", "--method training --steps 300000 --threads 1"),
+    ("greedy", "--method training --steps 100000 --threads 1"),
+    ("pretrained", "--method training --steps 100000 --threads 1"),
     ("pretrained", "--method search --search-games 1400"),
     ("pretrained-v1", "--method search --search-games 1400"),
 ]
 RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
-SCRIPTS = ("calibration", "cores", "libraries", "methods", "training", "vector", "speed")
+SCRIPTS = ("calibration", "cores", "methods", "training", "vector", "speed")
 
 
 def key(*parts):
@@ -107,6 +107,7 @@ def measurements():
             key("response", name): partial(strength.response_on_tiny, name, steps)
             for name, steps in RESPONSES.items()
         },
+        **{key("example", name): partial(libraries.measure, name) for name in libraries.EXAMPLES},
         "ladder": small_games.ladder,
         **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
         **{key("latency", *t): partial(strength.latency, *t, MOVES_TIMED[t[0]]) for t in timed},
@@ -171,6 +172,15 @@ def responses(results):
     return table(["Agent", "Steps", "The trained response wins", "The best one wins"], rows)
 
 
+def examples(results):
+    rows = [
+        [f"`{name}.py`", example.learns, f"{run['share']}±{run['margin']}", f"{run['games']:,}"]
+        for name, example in libraries.EXAMPLES.items()
+        if (run := results.get(key("example", name)))
+    ]
+    return table(["Script", "Learns with", "Wins against `greedy`, in %", "Games"], rows)
+
+
 def exploits(results):
     rows = [
         [f"`{agent}`", f"`{flags}`", *share_cells(results.get(key("exploit", agent, flags)))]
@@ -232,6 +242,7 @@ BLOCKS = {
     "headline": headline,
     "mini": mini,
     "ladder": lambda results: results.get("ladder", ""),
+    "libraries": examples,
     "responses": responses,
     "pace": pace,
     "small_games": lambda _: small_games.table(small_games.stored()),

@@ -34,9 +34,8 @@ def learn(
     population, gains = [red7_agents.load("greedy", seed)], np.zeros((1, 1))
     mixture = red7_agents.Mixture(population, seed)
     for iteration in range(1, iterations + 1):
-        response = red7_agents.best_response(
-            mixture, rules, steps=steps, seed=100 * seed + iteration, init=None, threads=1
-        )
+        settings = {"steps": steps, "seed": 100 * seed + iteration, "init": None, "threads": 1}
+        response = red7_agents.best_response(mixture, rules, **settings)
         shares = [red7_agents.evaluate(response, a, rules, exact=True).share for a in population]
         gains = np.pad(gains, (0, 1))
         gains[-1, :-1] = np.array(shares) - 0.5
