@@ -9,15 +9,18 @@ import gymnasium
 import pettingzoo
 
 from red7_env import engine
+from red7_env.adapters.gymnasium.text import text_env
 from red7_env.adapters.pettingzoo.aec import env, raw_env
 from red7_env.batch import Batch
 from red7_env.engine import INFORMATION_STATE_SIZE, MOVE_FIELDS, OBSERVATION_SIZE
-from red7_env.errors import IllegalActionError, Red7Error
+from red7_env.errors import ForfeitError, IllegalActionError, Red7Error
 from red7_env.game import Game
 from red7_env.notation.actions import action_to_text, text_to_action
 from red7_env.notation.winning import leader, matching
 from red7_env.record import Record
 from red7_env.rules import Rules
+from red7_env.text.prompts import PROMPT_VERSION, prompt
+from red7_env.text.replies import read_reply
 from red7_env.view import View
 
 OBSERVATION_SLICES = MappingProxyType(engine.SLICES)
@@ -38,8 +41,10 @@ __all__ = [
     "MOVE_FIELDS",
     "OBSERVATION_SIZE",
     "OBSERVATION_SLICES",
+    "PROMPT_VERSION",
     "STATE_SLICES",
     "Batch",
+    "ForfeitError",
     "Game",
     "IllegalActionError",
     "Record",
@@ -50,6 +55,9 @@ __all__ = [
     "env",
     "leader",
     "matching",
+    "prompt",
     "raw_env",
+    "read_reply",
+    "text_env",
     "text_to_action",
 ]

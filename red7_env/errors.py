@@ -4,7 +4,7 @@ import numbers
 import operator
 import reprlib
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +15,17 @@ class Red7Error(ValueError):
 
 class IllegalActionError(Red7Error):
     """An action that the rules do not allow in this position."""
+
+
+class ForfeitError(Red7Error):
+    """An agent gives up its game. Matches and single environments count that as its loss."""
+
+    NO_ACTION = -1
+
+    def __init__(self, message: str, actions: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.actions = actions
+        """One for each view that it was asked about, with `NO_ACTION` where it forfeits."""
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import torch
 import red7_agents
 from red7_agents import load, move_features, train
 from red7_agents.cli import main
-from red7_env import Batch, Game, Record, Rules
+from red7_env import PROMPT_VERSION, Batch, Game, Record, Rules, prompt
 from tests.released import seeded_digests
 from tests.training.research import Reinforce
 from tests.training.small_runs import curve, resume, saved_steps
@@ -129,6 +129,14 @@ def test_the_hint_report_is_the_same(capsys):
         for text in (capsys.readouterr().out, (SECOND_RELEASE / "hint.json").read_text())
     )
     assert now == then
+
+
+def test_the_prompts_are_the_same():
+    for case in json.loads((FIXTURES / f"prompts_v{PROMPT_VERSION}.json").read_text()):
+        game = Game(Rules.from_variant(*case["setting"]), case["seed"])
+        for action in case["moves"]:
+            game.step(action)
+        assert prompt(game.view(case["seat"]), case["legal_moves"]).split("\n") == case["lines"]
 
 
 def test_replaced_names_still_work():

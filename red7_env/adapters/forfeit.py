@@ -8,11 +8,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from red7_env.errors import IllegalActionError
+from red7_env.rules import payoff_of
+from red7_env.view import View
 
 # One card cannot go to both the palette and the canvas.
 NEVER_LEGAL = 0
 
 _warned = WeakSet[object]()
+
+
+def forfeit_payoffs(view: View) -> list[float]:
+    """When this seat forfeits, the others who could still have won share the win."""
+    players = view.rules.players
+    losers = {view.seat} if view.rules.scoring else {view.seat, *view.out}
+    shares = [0 if seat in losers else 1 / (players - len(losers)) for seat in range(players)]
+    return [payoff_of(share, players) for share in shares]
 
 
 def warn_of_forfeit(env: object, offender: str, reason: object) -> None:

@@ -16,7 +16,7 @@ from red7_env.adapters.gymnasium.opponents import (
 from red7_env.adapters.gymnasium.split_move import Mask
 from red7_env.adapters.pettingzoo.aec import Red7Env
 from red7_env.engine import ACTIONS, FOLD, SEED_MASK, Floats
-from red7_env.errors import Red7Error, checked_seed, within
+from red7_env.errors import ForfeitError, Red7Error, checked_seed, within
 from red7_env.game import Game
 
 Info = dict[str, Any]
@@ -129,7 +129,11 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         while not self._ended and game.to_move != self._seat:
             agent = self._seated[game.to_move]
             with within(name_of(agent)):
-                action = move_of(agent, game.view(game.to_move))
+                try:
+                    action = move_of(agent, game.view(game.to_move))
+                except ForfeitError:
+                    self._aec.forfeit()
+                    break
                 if action not in game.legal_actions():
                     game.step(action)  # this raises with the reason, where `_aec` might forfeit
             self._aec.step(action)

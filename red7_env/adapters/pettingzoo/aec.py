@@ -9,7 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from red7_env.adapters.forfeit import warn_of_forfeit
+from red7_env.adapters.forfeit import forfeit_payoffs, warn_of_forfeit
 from red7_env.adapters.pettingzoo.ordering import QuickOrderEnforcingWrapper
 from red7_env.adapters.pettingzoo.spaces import ActionSpace
 from red7_env.engine import (
@@ -23,7 +23,7 @@ from red7_env.engine import (
 )
 from red7_env.errors import IllegalActionError, Red7Error, checked_seed, quote, true_or_false
 from red7_env.game import Game
-from red7_env.rules import Rules, payoff_of
+from red7_env.rules import Rules
 
 
 def checked_options(options: object) -> Mapping[str, Any]:
@@ -179,14 +179,14 @@ class Red7Env(AECEnv):  # type: ignore[misc]
             self.agent_selection = self.agents[0]
 
     def _forfeit(self, error: IllegalActionError) -> None:
-        """End the episode: the others who could still have won share the win."""
+        warn_of_forfeit(self, self.agent_selection, error)
+        self.forfeit()
+
+    def forfeit(self) -> None:
+        """End the episode as the mover's loss."""
         offender = self.agent_selection
-        warn_of_forfeit(self, offender, error)
-        players, view = self.rules.players, self.game.view(self._seats[offender])
-        losers = {view.seat} if self.rules.scoring else {view.seat, *view.out}
-        shares = [0 if seat in losers else 1 / (players - len(losers)) for seat in range(players)]
         self.infos = {agent: {"illegal_action": int(agent == offender)} for agent in self.agents}
-        self._end([payoff_of(share, players) for share in shares])
+        self._end(forfeit_payoffs(self.game.view(self._seats[offender])))
 
     def _end(self, payoffs: list[float]) -> None:
         self._ended = True

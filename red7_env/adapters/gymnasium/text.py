@@ -1,0 +1,88 @@
+"""One seat of the game, with prompts for observations and replies for actions."""
+
+import string
+from typing import Any
+
+import gymnasium
+from gymnasium.spaces import Text
+
+from red7_env.adapters.forfeit import forfeit_payoffs
+from red7_env.adapters.gymnasium.opponents import Opponents
+from red7_env.adapters.gymnasium.single import Info, SingleSeatEnv
+from red7_env.errors import Red7Error, true_or_false
+from red7_env.text.prompts import prompt, second_prompt
+from red7_env.text.replies import checked_reply, read_reply
+from red7_env.view import View
+
+_SPACE_LENGTH = 20_000  # more than any prompt has; a longer reply is still read
+
+
+class TextEnv(gymnasium.Env[str, str]):
+    """An invalid reply gets its reason and one more try, and then forfeits the episode.
+
+    The reward is the game's payoff. `opponent` is what `SingleSeatEnv` takes as `opponents`.
+    """
+
+    def __init__(
+        self,
+        players: int = 2,
+        variant: str = "basic",
+        opponent: Opponents = "greedy",
+        legal_moves: bool = True,
+        target: int | None = None,
+        *,
+        colours: int | None = None,
+        numbers: int | None = None,
+        hand_size: int | None = None,
+    ) -> None:
+        sizes: dict[str, Any] = {"colours": colours, "numbers": numbers, "hand_size": hand_size}
+        self._env = SingleSeatEnv(players, variant, opponent, target=target, **sizes)
+        self._legal_moves = true_or_false(legal_moves, "legal_moves")
+        self.rules = self._env.rules
+        self.observation_space = Text(_SPACE_LENGTH, charset=string.printable)
+        self.action_space = Text(_SPACE_LENGTH, min_length=0, charset=string.printable)
+        self._seat = 0
+        self._in_progress = self._warned = False
+
+    @property
+    def view(self) -> View:
+        """What the last prompt was made from."""
+        return self._env.game.view(self._seat)
+
+    def reset(self, seed: int | None = None, options: Info | None = None) -> tuple[str, Info]:
+        self._in_progress = self._warned = False
+        self._seat = self._env.reset(seed=seed, options=options)[1]["seat"]
+        self.np_random, self._in_progress = self._env.np_random, True
+        return self._prompt(), self._info()
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, Info]:
+        if not self._in_progress:
+            raise Red7Error("no episode is in progress: call reset()")
+        reply = checked_reply(action)
+        try:
+            move = read_reply(reply, self.view)
+        except Red7Error as error:
+            return self._refuse(str(error).encode("ascii", "backslashreplace").decode())
+        self._in_progress = self._warned = False  # and it stays so if an opponent raises
+        _, reward, ended, _, _ = self._env.step(move)
+        self._in_progress = not ended
+        forfeited = ended and not self.view.over
+        text = "A rival has forfeited the game." if forfeited else self._prompt()
+        return text, reward, ended, False, self._info()
+
+    def _refuse(self, reason: str) -> tuple[str, float, bool, bool, Info]:
+        if not self._warned:
+            self._warned = True
+            return second_prompt(self._prompt(), reason), 0.0, False, False, self._info(True)
+        self._in_progress = False
+        text = f"You forfeit the game: {reason}."
+        return text, forfeit_payoffs(self.view)[self._seat], True, False, self._info(True)
+
+    def _prompt(self) -> str:
+        return prompt(self.view, self._legal_moves)
+
+    def _info(self, invalid: bool = False) -> Info:
+        return {"seat": self._seat, "invalid_reply": int(invalid)}
+
+
+text_env = TextEnv
