@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from red7_agents.agent import Agent
 from red7_agents.algorithms.settings import bounded
+from red7_agents.evaluation.action_values import action_values
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.evaluation.result import Result
 from red7_agents.models.beliefs.features import BELIEF_FEATURES
 from red7_agents.models.features.names import MOVE_FEATURES
+from red7_agents.players.endpoint import EndpointError
 from red7_agents.players.mixture import Mixture
 from red7_agents.players.policy import PolicyAgent
+from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
 from red7_agents.wrappers import move_features
 from red7_env.aliases import EXPORTS
@@ -58,6 +61,7 @@ __all__ = [
     "Agent",
     "Algorithm",
     "BeliefNetwork",
+    "EndpointError",
     "Evaluator",
     "Exploitability",
     "Mixture",
@@ -66,7 +70,9 @@ __all__ = [
     "PolicyAgent",
     "Result",
     "SearchAgent",
+    "TextAgent",
     "VinePPO",
+    "action_values",
     "best_response",
     "bounded",
     "evaluate",

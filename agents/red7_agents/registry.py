@@ -12,6 +12,7 @@ from red7_agents import runs
 from red7_agents.agent import Agent
 from red7_agents.models import pretrained
 from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
+from red7_agents.players.endpoint import endpoint_agent
 from red7_agents.players.ismcts.agent import IsmctsAgent
 from red7_agents.players.nash import NashAgent
 from red7_agents.players.pimc.agent import PimcAgent
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 MAX_EFFORT = 1_000_000
 
 _WITH_SEARCH = re.compile(r"(.+)\+ *search *(?::([^/\\]*))?", re.IGNORECASE)
+_LANGUAGE_MODEL = re.compile(r"\s*llm\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
 
 
@@ -65,7 +67,7 @@ def load(
     model: "Model | Sequence[Model] | None" = None,
     temperature: float = 0.0,
 ) -> Agent:
-    """A built-in agent, the one in a checkpoint or run folder, or `package.module:name`.
+    """A built-in agent, the one in a checkpoint or run folder, `llm:MODEL` or `module:name`.
 
     `+search` or `+search:ROLLOUTS` after a network's name adds search. A built-in name wins over a
     file of that name, which `./name` reaches. `model` is the class of a checkpoint's model, if that
@@ -88,6 +90,8 @@ def load(
         raise Red7Error(f"{name} has no temperature: only pretrained, checkpoints and runs do")
     if kind:
         return BUILT_IN[kind](*effort, seed=seed)
+    if language_model := _language_model(name):
+        return endpoint_agent(language_model[1].strip())
     if is_code:
         return import_agent(str(name), seed)
     offered = model if isinstance(model, list | tuple) else [] if model is None else [model]
@@ -107,8 +111,10 @@ def without_search(name: PathLike) -> tuple[PathLike, list[int]]:
 
 
 def imports_code(name: PathLike) -> bool:
-    """Whether loading this name would import a user's module."""
+    """Whether loading this name would import a user's module, or call their endpoint."""
     name, _ = without_search(name)
+    if _language_model(name):
+        return True
     is_path = not isinstance(name, str) or _built_in(name)[0] or exists(name)  # noqa: PTH110
     return not is_path and bool(_IMPORT_PATH.fullmatch(str(name)))
 
@@ -179,6 +185,10 @@ def _built_in(name: PathLike) -> tuple[str | None, list[int]]:
     if kind not in _WITH_EFFORT:
         raise Red7Error(f"{kind} takes nothing after a colon; only pimc, ismcts and expert do")
     return kind, [_effort(number, kind)]
+
+
+def _language_model(name: PathLike) -> re.Match[str] | None:
+    return _LANGUAGE_MODEL.fullmatch(name) if isinstance(name, str) else None
 
 
 def _effort(text: str, kind: str) -> int:

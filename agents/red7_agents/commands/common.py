@@ -16,6 +16,7 @@ from tyro.conf import UseAppendAction, arg
 from red7_agents.commands.streams import showing
 from red7_agents.evaluation.sides import Side, seed_of_side
 from red7_agents.play.coach import Coach
+from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Game, Red7Error, Rules
@@ -61,9 +62,10 @@ class MatchOptions:
         agent = load(source, seed_of_side(self.seed, index), model=self.model)
         agent.check_rules(self.rules())
         compile_everything()
-        # A first move may load code, which must not count as thinking time.
-        game = Game(self.rules(), seed=0)
-        agent.act_dispatched(game.view(game.to_move))
+        # A first move may load code, which must not count as thinking time. A reply costs money.
+        if not isinstance(agent, TextAgent):
+            game = Game(self.rules(), seed=0)
+            agent.act_dispatched(game.view(game.to_move))
         return Side(agent, name)
 
 

@@ -16,14 +16,17 @@ from red7_agents.commands.common import (
 from red7_agents.commands.streams import tell
 from red7_agents.evaluation.arena import Match, deals_for
 from red7_agents.evaluation.exact import exact_result
+from red7_agents.evaluation.losses import Grader, Loss, can_grade
 from red7_agents.evaluation.result import Result
 from red7_agents.evaluation.sides import Side
+from red7_agents.players.endpoint import EndpointError
 from red7_env import Game, Red7Error, Rules
 from red7_env.files import user_path, write_atomically
 from red7_env.notation.record_format import checked_names
 from red7_env.record import Record
 
 MAX_RECORDS = 100_000
+MAX_GRADED_DEALS = 1000
 _TIMES = {2: "twice", 3: "three times", 4: "four times"}
 
 
@@ -32,7 +35,7 @@ class Options(MatchOptions):
     """Measure one agent against a table of another, playing each deal from every seat."""
 
     agent: Annotated[Positional[str], arg(metavar="AGENT")]
-    """The agent to measure: a name such as greedy or pimc:128, a checkpoint or a run folder."""
+    """The agent to measure: a name such as greedy or llm:qwen3, a checkpoint or a run folder."""
     opponent: Annotated[Positional[str], arg(metavar="OPPONENT")]
     """The agent in all the other seats."""
     games: int = 2000
@@ -41,6 +44,8 @@ class Options(MatchOptions):
     """A folder to save every game in, for `red7 review`."""
     exact: bool = False
     """Work the share out over every deal: for two players, in a variant such as tiny or mini."""
+    no_loss: bool = False
+    """On a small deck, leave out the loss a move, for which the deck is solved first."""
     given: Suppress[frozenset[str]] = frozenset()
     """The fields that the command line set."""
 
@@ -57,21 +62,29 @@ def run(options: Options) -> None:
             raise Red7Error(f"--{name} is not for --exact, which covers every deal")
         result = exact_result(side, rival, rules)
         exact = f"{side.name} wins exactly {result} against {rival.name} in {rules.variant}"
-        print(_as_json(options, side, rival, result) if options.json else exact)
+        print(_as_json(options, side, rival, result, None) if options.json else exact)
         return
     records = None
     if options.records:
         records = _Records(user_path(options.records), side.name, rival.name, rules, deals)
-    match = Match(side, rival, rules, deals, options.seed)
+    graded = min(deals, MAX_GRADED_DEALS) if can_grade(rules) and not options.no_loss else 0
+    grader, match = Grader(graded), Match(side, rival, rules, deals, options.seed)
+
+    def keep(number: int, game: Game) -> None:
+        if records:
+            records.keep(number, game)
+        if number // rules.players < graded:
+            grader.keep(number, game)
+
     try:
         with progress_bar(deals * rules.players) as advance:
-            match.play(advance, records.keep if records else None)
-    except KeyboardInterrupt:
+            match.play(advance, keep, (deals if records else graded) * rules.players)
+    except (KeyboardInterrupt, EndpointError):
         tell(f"\nStopped after {len(match.shares):,} of {deals:,} deals.")
         if len(match.shares):
-            _report(options, side, rival, match)
+            _report(options, side, rival, match, grader)
         raise
-    _report(options, side, rival, match)
+    _report(options, side, rival, match, grader)
     if records and records.all_repeated:
         tell(
             f"warning: each deal gave the same game {_TIMES[rules.players]}, as the two agents "
@@ -79,9 +92,10 @@ def run(options: Options) -> None:
         )
 
 
-def _report(options: Options, side: Side, rival: Side, match: Match) -> None:
+def _report(options: Options, side: Side, rival: Side, match: Match, grader: Grader) -> None:
     result = Result.from_deals(match.shares, options.players)
-    print((_as_json if options.json else _as_text)(options, side, rival, result), flush=True)
+    write = _as_json if options.json else _as_text
+    print(write(options, side, rival, result, grader.loss(result.deals)), flush=True)
 
 
 class _Records:
@@ -112,7 +126,7 @@ class _Records:
         return f"deal-{deal:05d}-seat-{seat}.json"
 
 
-def _as_json(options: Options, side: Side, rival: Side, result: Result) -> str:
+def _as_json(options: Options, side: Side, rival: Side, result: Result, loss: Loss | None) -> str:
     report = {
         **options.json_header(),
         "agent": side.name,
@@ -121,10 +135,16 @@ def _as_json(options: Options, side: Side, rival: Side, result: Result) -> str:
         "agent_seconds_per_move": side.seconds_per_move,
         "opponent_seconds_per_move": rival.seconds_per_move,
     }
+    extras = {
+        "agent_loss_per_move": loss and asdict(loss),
+        "agent_invalid_share": side.invalid_share,
+        "opponent_invalid_share": rival.invalid_share,
+    }
+    report |= {key: value for key, value in extras.items() if value is not None}
     return json.dumps(report, indent=2)
 
 
-def _as_text(options: Options, side: Side, rival: Side, result: Result) -> str:
+def _as_text(options: Options, side: Side, rival: Side, result: Result, loss: Loss | None) -> str:
     table = rival.name if options.players == 2 else f"{options.players - 1} x {rival.name}"
     if result.low > result.fair_share:
         verdict = "is stronger"
@@ -140,6 +160,11 @@ def _as_text(options: Options, side: Side, rival: Side, result: Result) -> str:
         f"  time a move  {side.name} {duration(side.seconds_per_move)}, "
         f"{rival.name} {duration(rival.seconds_per_move)}",
     ]
+    if loss:
+        lines.append(f"  loss a move  {loss}")
+    for each in (side, rival):
+        if each.invalid_share is not None:
+            lines.append(f"  invalid      {each.invalid_share:.1%} of the replies of {each.name}")
     if options.records:
         lines.append(f"  records      {options.records}")
     return "\n".join(lines)

@@ -9,6 +9,7 @@ from red7_agents.agent import Agent
 from red7_agents.evaluation.exact import exact_result
 from red7_agents.evaluation.result import Result, Shares
 from red7_agents.evaluation.sides import Side
+from red7_agents.players.endpoint import EndpointError
 from red7_env import Batch, Game, Red7Error, Rules
 from red7_env.engine import Floats, Ints, derive, derived_seeds
 from red7_env.errors import checked_seed, whole_number
@@ -45,7 +46,14 @@ def evaluate(
     side, rival = Side.of(agent, seed, 0), Side.of(opponent, seed, 1)
     if exact:
         return exact_result(side, rival, rules)
-    return Result.from_deals(Match(side, rival, rules, deals, seed).play(), rules.players)
+    match = Match(side, rival, rules, deals, seed)
+    try:
+        return Result.from_deals(match.play(), rules.players)
+    except EndpointError as error:
+        if len(match.shares):
+            error.result = result = Result.from_deals(match.shares, rules.players)
+            error.add_note(f"The share after {result.deals:,} of {deals:,} deals was {result}.")
+        raise
 
 
 def deals_for(games: int, rules: Rules) -> int:
@@ -79,8 +87,12 @@ class Match:
         self,
         advance: Callable[[int], None] | None = None,
         keep: Callable[[int, Game], None] | None = None,
+        kept: int = MAX_GAMES,
     ) -> Shares:
-        """`advance` is told how many games have just ended. `keep` gets each, with its number."""
+        """`advance` is told how many games have just ended.
+
+        `keep` gets each of the first `kept` games, with its number.
+        """
         players, dealer = self._rules.players, self._dealer
         size = min(max(dealer.games // _WAVES, _MIN_ROWS), _MAX_ROWS)
         batch = Batch(self._rules, size, autoreset=False)
@@ -93,16 +105,17 @@ class Match:
             batch.restart(fresh, seeds)
             numbers[fresh], busy = np.arange(first, dealer.dealt), np.append(busy, fresh)
 
+            over = np.zeros(size, np.bool_)
             sides_turn = batch.to_move[busy] == numbers[busy] % players
             for mover, rows in zip(self._sides, (busy[sides_turn], busy[~sides_turn]), strict=True):
                 if len(rows):
                     payoffs, ended = mover.move(batch, rows)
-                    for row in rows[ended].tolist() if keep else ():
+                    over[rows] = ended
+                    for row in rows[ended & (numbers[rows] < kept)].tolist() if keep else ():
                         keep(int(numbers[row]), batch.game(row))  # type: ignore[misc]
                     self._score(numbers[rows[ended]], payoffs[ended])
 
-            over = batch.legal_count[busy] == 0
-            free, busy = np.append(free, busy[over]), busy[~over]
+            free, busy = np.append(free, busy[over[busy]]), busy[~over[busy]]
             if advance:
                 advance(int(over.sum()))
         return self.shares

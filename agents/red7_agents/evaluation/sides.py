@@ -4,9 +4,14 @@ import time
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from red7_agents.agent import Agent
+from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
-from red7_env import Batch
+from red7_env import Batch, ForfeitError
+from red7_env.adapters.forfeit import forfeit_payoffs
 from red7_env.engine import Flags, Floats, Ints, derive
 from red7_env.errors import checked_seed, within
 from red7_env.files import PathLike
@@ -32,15 +37,37 @@ class Side:
     def seconds_per_move(self) -> float | None:
         return self.seconds / self.moves if self.moves else None
 
+    @property
+    def invalid_share(self) -> float | None:
+        """The share of its replies that were invalid, if it has given any."""
+        if not isinstance(self.agent, TextAgent) or not self.agent.replies:
+            return None
+        return self.agent.invalid_replies / self.agent.replies
+
     def move(self, batch: Batch, rows: Ints) -> tuple[Floats, Flags]:
         """Let the agent choose in these rows, from its views alone, and play that."""
         start = time.perf_counter()
         with within(f"agent {self.name}"):
-            actions = integers(self.agent.act_concealed(batch, rows), len(rows), "its actions")
+            actions, forfeits = self._choose(batch, rows)
         self.seconds += time.perf_counter() - start
         self.moves += len(rows)
         with within(f"agent {self.name} chose an illegal action"):
-            return batch.step(actions, rows)
+            if not forfeits.any():
+                return batch.step(actions, rows)
+            payoffs, ended = np.zeros((len(rows), batch.rules.players), np.float32), forfeits.copy()
+            payoffs[forfeits] = [forfeit_payoffs(batch.view(row)) for row in rows[forfeits]]
+            payoffs[~forfeits], ended[~forfeits] = batch.step(actions[~forfeits], rows[~forfeits])
+            return payoffs, ended
+
+    def _choose(self, batch: Batch, rows: Ints) -> tuple[NDArray[np.integer], Flags]:
+        """Its actions, and the games that it forfeits."""
+        try:
+            chosen = self.agent.act_concealed(batch, rows)
+        except ForfeitError as error:
+            if len(error.actions) != len(rows):  # it came from a part of this agent
+                raise
+            return np.array(error.actions), np.equal(error.actions, error.NO_ACTION)
+        return integers(chosen, len(rows), "its actions"), np.zeros(len(rows), np.bool_)
 
 
 def seed_of_side(seed: int, index: int) -> int:
