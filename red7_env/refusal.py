@@ -27,6 +27,11 @@ def why_illegal(view: View, action: int) -> str:
     return _misplaced_card(view, parts) or _action_in_the_way(view, parts) or _loss(view, parts)
 
 
+def kinds_offered(phase: str) -> set[str]:
+    """Which of palette, canvas, take, end and fold a move can begin with in this phase."""
+    return _KINDS_OFFERED[phase][0]
+
+
 def would_act(view: View, card: str) -> bool:
     """Whether this hand card would have an action, if the mover played it to the palette."""
     return would_act_solo(view.engine_views()[-1:], card_id(card))
@@ -83,13 +88,13 @@ def _loss(view: View, parts: Parts) -> str:
     if winner is None or not own:
         return f"{opening}: none of your cards would match"
     best = matching(palettes[winner], rule)
-    return f"{opening}: {' '.join(best)} beats your {' '.join(own)}{_tie_break(best, own)}"
+    return f"{opening}: {' '.join(best)} beats your {' '.join(own)}{tie_break(best, own, rule)}"
 
 
-def _tie_break(best: list[str], own: list[str]) -> str:
-    """Groups are highest card first."""
+def tie_break(best: list[str], own: list[str], rule: str) -> str:
+    """A clause on how `best` wins a tie, if it is one. Groups are highest card first."""
     if len(best) != len(own):
         return ""
     if best[0][1] == own[0][1]:
         return f", as {colour_name(best[0])} outranks {colour_name(own[0])} on equal numbers"
-    return ", as the highest card breaks a tie" if len(own) > 1 else ""
+    return ", as the highest card breaks a tie" if rule != "red" else ""

@@ -137,6 +137,7 @@ def test_a_one_or_a_five_names_its_next_card_and_not_a_table_that_will_change():
         ("--canvas G5 B3", "the rule is taken to be blue"),
         ("--rule violet", "winning under violet before you move"),
         ("--hand-sizes 2 7 --palettes R2 'R7 G4'", "have 9 cards, but only 8 are dealt"),
+        ("--hand-sizes 2 7 --canvas 'V1 V2 V3 V4 V5 R1' --rule red", "have 17 cards, but only 16"),
     ],
 )
 def test_a_position_that_no_game_reaches_gets_a_warning(hint, caplog, flags, doubt):

@@ -21,7 +21,7 @@ def test_a_position_is_tapped_in_on_a_phone_advised_on_and_played(visitor):
     page = visitor.page
     page.set_viewport_size({"width": 320, "height": 568})
     visitor.arrive()
-    visitor.press("Set up a position", "#setup")
+    visitor.press("At a real table", "#setup")
     page.select_option("#position-players", "3")
     enter(visitor, hand="O1 B2 G7 G7 V3", palette_0="R2", palette_1="R7", canvas="V3")
     visitor.press("Advice", "#picker")
@@ -29,7 +29,8 @@ def test_a_position_is_tapped_in_on_a_phone_advised_on_and_played(visitor):
     enter(visitor, palette_2="Y5")
     visitor.sees("Violet rule", "#rule-picker")
     visitor.click("#rule-red")
-    visitor.click("#fewer-1")
+    for seat in "111111" + "22222":
+        visitor.click(f"#fewer-{seat}")
     page.reload()
     visitor.press("Advice", "#picker")
 
@@ -70,9 +71,9 @@ def test_a_review_plays_on_from_any_step_in_any_seat(visitor):
     visitor.press("Review", "#summary")
     visitor.press("greedy", "#review")
     visitor.keys("End")
-    expect(visitor.button("Play on from here")).to_be_disabled()
+    expect(visitor.button("Play on as greedy")).to_be_disabled()
     visitor.keys("Home", "ArrowRight", "ArrowRight")
-    visitor.press("Play on from here")
+    visitor.press("Play on as greedy")
     expect(visitor.page.locator("#frame")).to_have_attribute("data-status", "your move")
     assert visitor.cards("#hand") == record.replay(2).view(1).hand
     expect(visitor.page.locator("#log li b")).to_have_text(["You", "pretrained"])

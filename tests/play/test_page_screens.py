@@ -98,7 +98,7 @@ def test_a_rival_keeps_the_letter_of_its_name(visitor):
 
 def test_a_position_can_be_entered_on_any_screen(visitor):
     visitor.arrive()
-    visitor.press("Set up a position", "#setup")
+    visitor.press("At a real table", "#setup")
     for size in each_size(visitor):
         parts = visitor.page.locator("#picker button, #zone-hand")
         assert parts.evaluate_all(HIDDEN) == [], size

@@ -148,3 +148,31 @@ def test_a_large_request_is_refused_whether_or_not_it_declares_its_length(client
 def test_the_page_may_load_nothing_from_elsewhere(client):
     assert client.get("/").headers["Content-Security-Policy"].startswith("default-src 'self'")
     assert client.get("/docs").status_code == 404
+
+
+def test_a_followed_game_takes_each_entry_and_each_undo_once(client):
+    seen = {"hand": ["R7", "G1"], "palettes": [["V2"], ["Y6"]], "hand_sizes": [2, 2], "rule": "red"}
+    position = {"variant": "basic", "players": 2, "seen": seen}
+    game = "/api/followed/" + client.post("/api/followed", json=position).json()["id"]
+
+    def statuses(route, *bodies):
+        return [client.post(f"{game}/{route}", json=body).status_code for body in bodies]
+
+    advice = client.post(f"{game}/advice", json={"step": 0}).json()
+    assert advice == client.post("/api/advice", json=position).json()["moves"]
+    assert statuses("undo", {"step": 0}) == [409]
+    move = {"step": 0, "entry": "palette R7"}
+    assert statuses("enter", {**move, "entry": "palette G1"}, move, move) == [422, 200, 409]
+    assert statuses("advice", {"step": 1}) == [409]
+    assert statuses("undo", {"step": 1}, {"step": 1}) == [200, 409]
+    assert statuses("enter", move) == [409]
+
+
+def test_a_kept_game_is_reviewed_and_a_cut_off_file_is_called_so(client):
+    def review(name, length=None):
+        return client.post("/api/review", content=RECORD.with_name(name).read_bytes()[:length])
+
+    assert review("kept_game_v1.json").json()["names"] == ["You", "greedy"]
+    assert "under Your games" in review("followed_game_v1.json").json()["error"]
+    for length in (1, 100, 400, -3):
+        assert "cut off" in review(RECORD.name, length).json()["error"]

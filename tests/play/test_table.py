@@ -9,7 +9,7 @@ from red7_agents.play.coach import Coach
 from red7_agents.play.host import Host
 from red7_agents.play.review import review_of
 from red7_agents.play.table import OutOfTurnError
-from red7_env import Game, Red7Error, Rules, action_to_text, text_to_action
+from red7_env import Game, Red7Error, Rules, View, action_to_text, text_to_action
 from red7_env.record import Record
 from tests.games import main_settings, moments, odd_action, position
 from tests.play.doubles import COACH, Scripted, table_at, thrifty_chances
@@ -165,7 +165,7 @@ def test_the_shipped_coach_rates_every_legal_move(rules):
 
 
 def test_a_review_opens_the_hands_and_marks_the_costliest_moves():
-    game = Game.from_position(Rules(), position("R7 V1 | B4 G1", "V6 | Y6 Y2"))
+    game = Game.from_position(Rules(), position("R7 V1 | B4 G1", "V6 | Y6 Y2", deck="R6"))
     for action in moves("palette R7", "fold"):
         game.step(action)
     asked = []
@@ -205,3 +205,27 @@ def test_a_hint_is_the_coachs_best_three_in_order():
     best = list(thrifty_chances(table.view))
     assert len(best) > 3
     assert [advice.action for advice in table.hint(COACH)] == best[:3]
+
+
+@pytest.mark.parametrize(
+    ("palettes", "variant", "certain"),
+    [
+        ("O6 O4 Y2 G3 O1 V4 | B7", "basic", True),
+        ("O6 O4 Y2 G3 O1 V4 | B7", "advanced", False),  # the match goes on
+        ("O6 O4 Y2 G3 O1 V4 | B7", "actions", False),  # a 3 is always worth a try
+        ("O6 O4 V4 | B7", "basic", True),
+        ("V4 | B7 B2", "basic", False),
+    ],
+)
+def test_a_move_that_no_hand_can_answer_is_a_certain_win(palettes, variant, certain):
+    seen = {"hand": ["R7"], "hand_sizes": [1, 1], "rule": "red", "to_move": 0}
+    seen["palettes"] = [cards.split() for cards in palettes.split("|")]
+    best, _ = COACH.rank(View.from_position(Rules.from_variant(variant), seen))
+    assert (best.percent == 100) == certain
+
+
+def test_a_finished_round_still_compares_the_palettes():
+    table = table_at(Game.from_position(Rules(), position("| G1", "R7 | O6", rule="green")), None)
+    table.play(FOLD)
+    leaders = table.scene().picture.leaders
+    assert (leaders["red"], leaders["green"], leaders["violet"]) == (0, 1, None)

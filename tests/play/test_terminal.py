@@ -170,6 +170,7 @@ def test_review_prints_every_round_or_names_the_damage(red7):
     assert status == 0
     assert "Round 2" in output
     assert re.search(r"greedy [A-D] won the match\.", output)
+    assert red7(["review", str(FIXTURES / "kept_game_v1.json")])[0] == 0
     text = (FIXTURES / "record_v1_basic.json").read_text()
     Path("bad.json").write_text(text.replace("canvas B7", "canvas V7"))
     status, output = red7(["review", "bad.json"])

@@ -94,7 +94,7 @@ class Visitor:
             self.click(f"[name={name}][value='{value}']")
 
     def deal(self, *setting, **more):
-        if self.page.url == self.address:
+        if self.page.url.startswith(self.address):
             self.page.evaluate("sessionStorage.clear()")
         self.arrive()
         self.choose(*setting, **more)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import cycle, islice
+from typing import Annotated
+
+from tyro.conf import arg
 
 from red7_agents.commands.common import Models, load_coach
 from red7_agents.play.host import Host
@@ -31,6 +34,8 @@ class Options:
     """Give your seat to an agent too."""
     terminal: bool = False
     """Play here instead of in the browser."""
+    host: Annotated[str | None, arg(metavar="ADDRESS")] = None
+    """This computer's address on your network, for a phone. It prints a private link."""
     port: int = 7707
     """The page's port on this computer; 0 takes any free one."""
     no_browser: bool = False
@@ -44,7 +49,9 @@ def run(options: Options) -> None:
     port = whole_number(options.port, "--port", 0, 65535)
     if not options.opponent:
         raise Red7Error("--opponent needs an agent's name, a checkpoint or a run folder")
-    if not options.terminal and not all(map(find_spec, ("fastapi", "uvicorn"))):
+    if options.terminal and options.host is not None:
+        raise Red7Error("--host is for the page, so it cannot go with --terminal")
+    if not options.terminal and not all(map(find_spec, ("fastapi", "segno", "uvicorn"))):
         raise Red7Error(
             "the browser game needs the web extra: run pip install '.[web]' in the project's "
             "folder, or play here with --terminal"
@@ -70,4 +77,4 @@ def run(options: Options) -> None:
         from red7_agents.play.web.store import default_folder
 
         folder = default_folder() if options.games is None else user_path(options.games)
-        serve(host, coach, rules, seats, folder, port, open_browser=not options.no_browser)
+        serve(host, coach, rules, seats, folder, options.host, port, not options.no_browser)

@@ -7,10 +7,13 @@ import tyro
 
 from red7_agents.commands.common import Models, load_coach
 from red7_agents.play.review import review_of
+from red7_agents.play.saved import record_in
 from red7_agents.play.terminal.drawing import new_console
 from red7_agents.play.terminal.report import review_report
 from red7_agents.warm_up import compile_everything
-from red7_env.record import Record
+from red7_env.errors import within
+from red7_env.files import read_at_most, user_path
+from red7_env.notation.record_format import MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Options:
     """Print the coach's review of a saved game."""
 
     file: tyro.conf.Positional[Path]
-    """A record from `red7 play` or `red7 eval`."""
+    """A record from `red7 play` or `red7 eval`, or a game that the page has kept."""
     coach: str = "pretrained"
     """The agent that rates the moves, such as expert or runs/mine+search."""
     model: Models = ()
@@ -27,6 +30,8 @@ class Options:
 
 def run(options: Options) -> None:
     compile_everything()
-    record = Record.load(options.file)
+    content = read_at_most(user_path(options.file), MAX_BYTES + 1)
+    with within(str(options.file)):
+        record = record_in(content)
     coach = load_coach(options.coach, options.model, record.rules)
     new_console().print(review_report(review_of(record, coach)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-from red7_agents.play.picture import leaders_of
+from red7_agents.play.picture import leaders_of, tie_among
 from red7_env import View, action_to_text, matching, text_to_action
 from red7_env.engine import END_TURN, FOLD
 from red7_env.notation.actions import action_parts
@@ -38,6 +38,7 @@ class Choice:
     rule: str
     groups: list[list[str]]
     leaders: dict[str, int | None]
+    tie: str
 
 
 def must_fold(view: View) -> bool:
@@ -105,5 +106,5 @@ def _choice(view: View, action: int, legal: bool) -> Choice:
         outcome = f"you would be winning with {' '.join(groups[view.seat])}"
     if legal and draws:
         outcome += f", and draw {next(iter(view.known_deck), 'a card')}"
-    move = action_to_text(action)
-    return Choice(move, palette, canvas, take, legal, acts, draws, outcome, rule, groups, leaders)
+    move, table = action_to_text(action), (rule, groups, leaders, tie_among(palettes, rule))
+    return Choice(move, palette, canvas, take, legal, acts, draws, outcome, *table)

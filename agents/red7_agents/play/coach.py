@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple, Self
 
 from red7_agents.agent import Agent
+from red7_agents.play.onlooker import wins_for_certain
 from red7_agents.registry import load
 from red7_env import Red7Error, View
 from red7_env.engine import FOLD
@@ -54,12 +55,15 @@ class Coach:
 
         Preferences and chances are separate outputs of the network, and they can disagree on
         close moves. A move with a higher estimate than the preferred one is ranked level with it.
+        A move that leaves no rival a reply, and so wins the game, comes before both.
         """
         chances = dict(self._win_chances(view))
         if FOLD in chances and not view.rules.scoring:
             del chances[FOLD]  # folding loses for certain, so it goes last
             chances[FOLD] = 0.0
-        best, *others = chances
+        certain = [a for a in view.legal_actions() if a != FOLD and wins_for_certain(view, a)]
+        chances |= dict.fromkeys(certain, 1.0)
+        best, *others = sorted(chances, key=lambda action: action not in certain)
         others.sort(key=lambda action: -chances[action])
         ranking = [Advice(move, min(chances[move], chances[best])) for move in (best, *others)]
         if (pick := self._pick(view) if self._pick else best) not in chances:

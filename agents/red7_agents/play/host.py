@@ -14,6 +14,12 @@ from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
 from red7_env.files import user_path
 
+# For a person choosing an opponent. The agents' own refusals are written for researchers.
+_NEEDS = {
+    "nash": "two players, the basic game and a small deck",
+    "pimc": "two players and the basic game",
+}
+
 
 class Host:
     """Offers the built-in agents and the `invited` ones, which may be paths, under short labels."""
@@ -48,6 +54,10 @@ class Host:
         for label in dict.fromkeys(labels):
             self._agent(rules, label, seed=0).act_dispatched(game.view(game.to_move))
 
+    def check_fit(self, rules: Rules, seats: Sequence[str | None]) -> None:
+        """Raise `Red7Error` if `open_table` would."""
+        self.seat(Game(rules, seed=0), seats)
+
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""
         return self.open_table_at(lambda seed: Game(rules, seed), seats)
@@ -78,7 +88,12 @@ class Host:
         if label not in self._sources:
             raise Red7Error(f"unknown agent {quote(label)}: choose from {', '.join(self.labels)}")
         agent = load(self._sources[label], seed, model=self._models)
-        agent.check_rules(rules)
+        try:
+            agent.check_rules(rules)
+        except Red7Error:
+            if label not in _NEEDS:
+                raise
+            raise Red7Error(f"the opponent {label} needs {_NEEDS[label]}") from None
         return agent
 
     def _label(self, source: str) -> str:

@@ -7,6 +7,7 @@ from red7_agents.play.hindsight import before_last_move, round_is_over
 from red7_env import View, leader, matching
 from red7_env.notation.actions import action_parts
 from red7_env.notation.cards import RULE_TEXT
+from red7_env.refusal import tie_break
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Picture:
     seats: list[Seat]
     rule: str
     leaders: dict[str, int | None]  # who would be winning under each rule
+    tie: str  # a clause on how the leader wins a tie, if it is one
     canvas_top: str | None
     deck_size: int
     known_deck: list[str]
@@ -38,6 +40,9 @@ def picture_of(view: View, names: Sequence[str]) -> Picture:
     palettes, hands, out = shown_palettes(view), view.known_hands, view.out
     hands[view.seat] = view.hand
     counting = in_play(palettes, out)
+    # Whoever folded last is still the one to compare with, though no longer able to win.
+    compared = in_play(palettes, _last_in_play(view).out)
+    winning = leader(counting, view.rule)
     seats = [
         Seat(
             name=name,
@@ -55,7 +60,8 @@ def picture_of(view: View, names: Sequence[str]) -> Picture:
     return Picture(
         seats=seats,
         rule=view.rule,
-        leaders=leaders_of(counting),
+        leaders=leaders_of(compared) | {view.rule: winning},
+        tie=tie_among(compared, view.rule) if winning == leader(compared, view.rule) else "",
         canvas_top=next(filter(None, discards), None),
         deck_size=view.deck_size,
         known_deck=view.known_deck,
@@ -73,10 +79,22 @@ def leaders_of(palettes: Sequence[list[str]]) -> dict[str, int | None]:
     return {rule: leader(palettes, rule) for rule in RULE_TEXT}
 
 
+def tie_among(palettes: Sequence[list[str]], rule: str) -> str:
+    """How the leading palette beats the next best, if their groups are equally large."""
+    first = leader(palettes, rule)
+    second = leader(in_play(palettes, [first or 0]), rule)
+    if first is None or second is None:
+        return ""
+    return tie_break(matching(palettes[first], rule), matching(palettes[second], rule), rule)
+
+
 def shown_palettes(view: View) -> list[list[str]]:
     # The last fold takes the scored cards away at once, but people want to see them.
-    ended = round_is_over(view) and view.history
-    return (before_last_move(view) if ended else view).palettes
+    return _last_in_play(view).palettes
+
+
+def _last_in_play(view: View) -> View:
+    return before_last_move(view) if round_is_over(view) and view.history else view
 
 
 def _drawn(view: View) -> list[str]:

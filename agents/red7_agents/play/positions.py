@@ -46,7 +46,8 @@ def view_at_table(rules: Rules, seen: Mapping[str, Any]) -> View:
 def doubts_about(view: View) -> list[str]:
     """What can be played but no real game reaches, and so is likely a slip in entering it."""
     rules, doubts = view.rules, []
-    if view.phase == "turn" and not view.out and leader(view.palettes, view.rule) == view.seat:
+    starting = view.phase == "turn" and view.to_move == view.seat and not view.out
+    if starting and leader(view.palettes, view.rule) == view.seat:
         doubts.append(f"You are winning under {view.rule} before you move. Is that the rule?")
     if view.canvas and view.rule not in map(colour_name, view.canvas):
         doubts.append(f"The rule is {view.rule}, but no card of that colour is on the canvas.")
@@ -56,6 +57,12 @@ def doubts_about(view: View) -> list[str]:
                 f"{whose.capitalize()} hand and palette have {len(palette) + held} cards, "
                 f"but only {rules.hand_size + 1} are dealt."
             )
+    entered = sum(view.hand_sizes) + sum(map(len, view.palettes)) + len(view.canvas)
+    if not doubts and not rules.draw and not rules.actions and entered > rules.cards_dealt:
+        doubts.append(
+            f"The hands, palettes and canvas have {entered} cards, but only {rules.cards_dealt} "
+            "are dealt. How many does each rival hold?"
+        )
     return doubts
 
 

@@ -24,8 +24,12 @@ def result_of(game: Game, index: int) -> RoundResult:
     last_out = view.history[-1].seat
     folder = before_last_move(game.view(last_out, index))
     why = "had no winning move" if folder.legal_actions() == [FOLD] else "chose to fold"
-    why = why if folder.hand else "had no cards left"
-    return RoundResult(view.to_move, view.rule, *winnings(view), last_out, why)
+    return result_seen(view, why if folder.hand else "had no cards left")
+
+
+def result_seen(view: View, why_out: str = "folded") -> RoundResult:
+    """From a view of a round's end."""
+    return RoundResult(view.to_move, view.rule, *winnings(view), view.history[-1].seat, why_out)
 
 
 def winnings(view: View) -> tuple[list[str], int]:

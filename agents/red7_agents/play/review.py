@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from red7_agents.play.coach import Advice, Coach, shortlist
+from red7_agents.play.followed import FollowedGame
 from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate, told_apart
 from red7_agents.play.picture import Picture, picture_of
 from red7_agents.play.reasons import reasons_for
-from red7_agents.play.results import RoundResult, result_of
-from red7_agents.play.table import winners_of
+from red7_agents.play.results import RoundResult, result_of, result_seen
+from red7_agents.play.table import VIEWER, winners_of
 from red7_env import Rules, View, action_to_text
 from red7_env.engine import FOLD
 from red7_env.record import Record
@@ -58,7 +59,7 @@ class Review:
     log: list[LogEntry]
     costliest: list[list[int]]  # for each seat, indices of frames, the costliest first
     winners: list[int]  # empty if the game was not finished
-    record: str  # as a file's text
+    record: str  # as a file's text; empty for a game at a real table
 
 
 def explained(view: View, ranking: Sequence[Advice]) -> list[RatedMove]:
@@ -87,17 +88,36 @@ def review_of(record: Record, coach: Coach) -> Review:
         picture = _open_picture(last_views, names)
         result = result_of(game, index) if round_is_over(last_views[0]) else None
         frames.append(Frame(picture, len(frames) - index, len(log), None, result))
-    return Review(
-        rules=game.rules,
-        variant=game.rules.variant,
-        points_to_win=game.rules.points_to_win,
-        names=names,
-        frames=frames,
-        log=log,
-        costliest=[_costliest(frames, seat) for seat in seats],
-        winners=winners_of(game),
-        record=record.to_json(),
-    )
+    return _review(game.rules, names, frames, log, winners_of(game), record.to_json())
+
+
+def review_of_followed(game: FollowedGame, coach: Coach) -> Review:
+    """Of the person's moves alone, since nobody else's hand is known."""
+    frames: list[Frame] = []
+    log: list[LogEntry] = []
+    for last in game.rounds:
+        for count, (seat, action) in enumerate(last.history):
+            if seat == VIEWER:
+                view = last.rewound(count)
+                verdict = _verdict(coach, view, action)
+                frames.append(Frame(picture_of(view, game.names), 0, len(log), verdict))
+            log += narrate(last.rewound(count + 1), game.names)
+        result = result_seen(last) if round_is_over(last) else None
+        frames.append(Frame(picture_of(last, game.names), 0, len(log), None, result))
+    return _review(game.rules, [*game.names], frames, log, game.winners, record="")
+
+
+def _review(
+    rules: Rules,
+    names: list[str],
+    frames: list[Frame],
+    log: list[LogEntry],
+    winners: list[int],
+    record: str,
+) -> Review:
+    costliest = [_costliest(frames, seat) for seat in range(rules.players)]
+    setting = rules, rules.variant, rules.points_to_win
+    return Review(*setting, names, frames, log, costliest, winners, record)
 
 
 def _open_picture(views: Sequence[View], names: Sequence[str]) -> Picture:

@@ -55,6 +55,7 @@ class Table:
         """The game may be under way. If `resting`, its last round has not been shown yet."""
         self.names = told_apart([player.name for player in players])
         self.labels = [player.name if player.agent else None for player in players]
+        self.origin = ""  # what it was played on from, in words, unless it was dealt
         self._agents = [player.agent for player in players]
         self._game = game
         self.step = self._shown_round = max(game.rounds - 1 - resting, 0)

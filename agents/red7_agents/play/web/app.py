@@ -13,21 +13,24 @@ from starlette.exceptions import HTTPException
 from red7_agents.interrupts import Abandoned
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
+from red7_agents.play.followed import FollowedScene
 from red7_agents.play.host import Host
 from red7_agents.play.positions import doubts_about
-from red7_agents.play.review import RatedMove, Review, explained, review_of
+from red7_agents.play.review import RatedMove, Review, explained, review_of, review_of_followed
+from red7_agents.play.saved import record_in
 from red7_agents.play.table import OutOfTurnError, Scene
-from red7_agents.play.web.guard import guard, refusal
+from red7_agents.play.web.guard import Access, guard, refusal
 from red7_agents.play.web.lobby import Listing, Lobby, UnknownGameError
-from red7_agents.play.web.requests import AtStep, MoveAtStep, NewGame, Position
+from red7_agents.play.web.requests import AtStep, EntryAtStep, MoveAtStep, NewGame, Position
 from red7_agents.play.web.store import Store
 from red7_env import Red7Error, Rules, text_to_action
 from red7_env.errors import quote
 from red7_env.notation.cards import RULE_TEXT
 from red7_env.notation.record_format import MAX_BYTES
-from red7_env.record import Record
+from red7_env.rules import SMALL_DECKS, VARIANTS
 
 _STATIC = Path(__file__).parent / "static"
+_ON_LOOPBACK = Access()
 
 
 async def _raw_body(request: Request) -> bytes:
@@ -35,7 +38,12 @@ async def _raw_body(request: Request) -> bytes:
 
 
 def create_app(
-    host: Host, coach: Coach, rules: Rules, seats: Sequence[str | None], folder: Path
+    host: Host,
+    coach: Coach,
+    rules: Rules,
+    seats: Sequence[str | None],
+    folder: Path,
+    access: Access = _ON_LOOPBACK,
 ) -> FastAPI:
     """`rules` and `seats` are what the page proposes for the first game. `folder` keeps games."""
     app = FastAPI(openapi_url=None)
@@ -46,10 +54,15 @@ def create_app(
         return {
             "agents": host.labels,
             "proposal": {"variant": rules.variant, "watch": seats[0], "opponents": seats[1:]},
+            "variants": {offered.variant: offered for offered in (*_usual_rules(), rules)},
             "rule_text": RULE_TEXT,
             "card_actions": CARD_ACTIONS,
             "max_bytes": MAX_BYTES,
         }
+
+    @app.post("/api/check")
+    def check(wish: NewGame) -> None:
+        host.check_fit(wish.rules(), wish.seats)
 
     @app.get("/api/games")
     def games(count: Annotated[int, Query(ge=1, le=10_000)]) -> list[Listing]:
@@ -98,7 +111,9 @@ def create_app(
 
     @app.post("/api/review")
     def review(file: Annotated[bytes, Depends(_raw_body)]) -> Review:
-        return review_of(Record.from_json(file), coach)
+        return review_of(record_in(file), coach)
+
+    _add_followed_games(app, lobby, coach)
 
     # Windows can have .js registered as plain text, which browsers refuse to run as a module.
     for suffix in (".js", ".mjs"):
@@ -106,8 +121,49 @@ def create_app(
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
     for kind in (Red7Error, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    guard(app)
+    guard(app, access)
     return app
+
+
+def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
+    @app.post("/api/followed", status_code=201)
+    def follow(position: Position) -> dict[str, str]:
+        return {"id": lobby.add(position.followed())}
+
+    @app.get("/api/followed/{game_id}")
+    def scene(game_id: str) -> FollowedScene:
+        with lobby.follow(game_id) as game:
+            return game.scene()
+
+    @app.post("/api/followed/{game_id}/enter")
+    def enter(game_id: str, request: EntryAtStep) -> FollowedScene:
+        with lobby.follow(game_id, request.step) as game:
+            game.enter(request.entry)
+            return game.scene()
+
+    @app.post("/api/followed/{game_id}/undo")
+    def undo(game_id: str, request: AtStep) -> FollowedScene:
+        with lobby.follow(game_id, request.step) as game:
+            game.undo()
+            return game.scene()
+
+    @app.post("/api/followed/{game_id}/advice")
+    def advice(game_id: str, request: AtStep) -> list[RatedMove]:
+        with lobby.follow(game_id, request.step) as game:
+            if game.status != "your move":
+                raise OutOfTurnError("it is not your move")
+            view = game.view
+        return explained(view, coach.rank(view))  # outside the lock: a move need not wait for it
+
+    @app.get("/api/followed/{game_id}/review")
+    def review(game_id: str) -> Review:
+        with lobby.follow(game_id) as game:
+            return review_of_followed(game, coach)
+
+
+def _usual_rules() -> list[Rules]:
+    names = (f"{deck}+{game}" for deck in ("basic", *SMALL_DECKS) for game in VARIANTS)
+    return [*map(Rules.from_variant, names)]
 
 
 def _explain(_: Request, error: Exception) -> Response:

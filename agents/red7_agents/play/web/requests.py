@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
 from red7_agents.play.positions import taken_over, view_at_table
 from red7_agents.play.table import Table
@@ -30,6 +31,10 @@ class MoveAtStep(AtStep):
     move: str = Field(max_length=100)
 
 
+class EntryAtStep(AtStep):
+    entry: str = Field(max_length=100)
+
+
 class Position(_Strict):
     """`seen` is as `View.from_position` takes it, with the person to move in seat 0."""
 
@@ -42,6 +47,9 @@ class Position(_Strict):
             return view_at_table(Rules.from_variant(self.variant, self.players), self.seen)
         except Red7Error as error:
             raise Red7Error(_FIELD_NAMED.sub("", str(error))) from None
+
+    def followed(self) -> FollowedGame:
+        return FollowedGame(self.view().rules, self.seen)
 
 
 class Moment(_Strict):
@@ -59,11 +67,22 @@ class NewGame(_Strict):
     opponents: list[str] = Field(min_length=1, max_length=MAX_PLAYERS - 1)
     start: Position | Moment | None = None  # it brings its own rules
 
+    @property
+    def seats(self) -> list[str | None]:
+        return [self.watch, *self.opponents]
+
+    def rules(self) -> Rules:
+        return Rules.from_variant(self.variant, len(self.seats), self.target)
+
     def table(self, host: Host) -> Table:
-        seats, start = [self.watch, *self.opponents], self.start
-        if isinstance(start, Position):
-            return host.open_table_at(start.view().resample, seats)
-        if isinstance(start, Moment):
-            moment = Record.from_json(start.record), start.moves, start.seat
-            return host.open_table_at(lambda seed: taken_over(*moment, seed), seats)
-        return host.open_table(Rules.from_variant(self.variant, len(seats), self.target), seats)
+        match self.start:
+            case Position() as position:
+                table = host.open_table_at(position.view().resample, self.seats)
+                table.origin = "a position"
+            case Moment(record=text, moves=moves, seat=seat):
+                moment = Record.from_json(text), moves, seat
+                table = host.open_table_at(lambda seed: taken_over(*moment, seed), self.seats)
+                table.origin = f"move {moves + 1} of a review"
+            case _:
+                table = host.open_table(self.rules(), self.seats)
+        return table

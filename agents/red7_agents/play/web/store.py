@@ -1,4 +1,8 @@
-"""The page's games on disk, a file for each, so that they outlast the server."""
+"""The page's games on disk, a JSON file for each, so that they outlast the server.
+
+The two models below are the formats. A game against agents shows every card, and the agents' own
+random numbers start afresh when it is read back.
+"""
 
 import json
 import re
@@ -9,8 +13,9 @@ from typing import Any, Literal, NamedTuple
 import platformdirs
 from pydantic import BaseModel, Field, ValidationError
 
+from red7_agents.play.followed import FollowedGame
 from red7_agents.play.table import Table
-from red7_env import Red7Error
+from red7_env import Red7Error, Rules
 from red7_env.engine import SEED_MASK
 from red7_env.errors import within
 from red7_env.files import read_at_most, trying_to, write_atomically
@@ -26,9 +31,22 @@ class _Document(BaseModel):
     version: Literal[1]
     agents: list[str | None]  # by label, or None for the person
     files: list[str | None] = []  # for an agent that was given by a path, since labels repeat
-    seed: int = Field(ge=0, le=SEED_MASK)
-    resting: bool
+    seed: int = Field(ge=0, le=SEED_MASK)  # of the deals to come
+    resting: bool  # on a finished round
+    origin: str = ""  # what it was played on from
     record: dict[str, Any]
+
+
+class _FollowedDocument(BaseModel):
+    """A game at a real table. `FollowedGame` says what its parts are."""
+
+    format: Literal["red7-followed"] = "red7-followed"
+    version: Literal[1]
+    variant: str
+    players: int
+    seen: dict[str, Any]
+    entries: list[str]
+    step: int = Field(ge=0, lt=2**30)
 
 
 class StoredGame(NamedTuple):
@@ -37,6 +55,7 @@ class StoredGame(NamedTuple):
     files: list[str | None]
     seed: int
     resting: bool
+    origin: str
 
 
 def default_folder() -> Path:
@@ -73,23 +92,46 @@ class Store:
             files=files,
             seed=table.seed,
             resting=table.status == "round over",
+            origin=table.origin,
             record=json.loads(table.record().to_json()),
         )
-        with trying_to("make", self._folder):
-            self._folder.mkdir(0o700, parents=True, exist_ok=True)
-        write_atomically(self._path(game_id), json.dumps(document.model_dump()).encode())
+        self._write(game_id, document)
 
-    def load(self, game_id: str) -> StoredGame:
+    def save_followed(self, game_id: str, game: FollowedGame) -> None:
+        document = _FollowedDocument(
+            version=1,
+            variant=game.rules.variant,
+            players=game.rules.players,
+            seen=dict(game.seen),
+            entries=game.entries,
+            step=game.step,
+        )
+        self._write(game_id, document)
+
+    def load(self, game_id: str) -> StoredGame | FollowedGame:
         path = self._path(game_id)
         text = read_at_most(path, MAX_BYTES + 1)
         with within(str(path)):
             try:
-                document = _Document.model_validate(read_json(text, "kept game", MAX_BYTES))
+                return _game_in(read_json(text, "kept game", MAX_BYTES))
             except ValidationError as error:
                 first = error.errors()[0]
                 raise Red7Error(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-            record = Record.from_json(json.dumps(document.record))
-        return StoredGame(record, document.agents, document.files, document.seed, document.resting)
+
+    def _write(self, game_id: str, document: BaseModel) -> None:
+        with trying_to("make", self._folder):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        write_atomically(self._path(game_id), json.dumps(document.model_dump()).encode())
 
     def _path(self, game_id: str) -> Path:
         return self._folder / f"{game_id}.json"
+
+
+def _game_in(fields: Any) -> StoredGame | FollowedGame:
+    if isinstance(fields, dict) and fields.get("format") == "red7-followed":
+        real = _FollowedDocument.model_validate(fields)
+        rules = Rules.from_variant(real.variant, real.players)
+        return FollowedGame(rules, real.seen, real.entries, real.step)
+    kept = _Document.model_validate(fields)
+    record = Record.from_json(json.dumps(kept.record))
+    return StoredGame(record, kept.agents, kept.files, kept.seed, kept.resting, kept.origin)

@@ -26,6 +26,13 @@ export const api = {
   advance: (id, step) => json(`games/${id}/advance`, { step }),
   hint: (id, step) => json(`games/${id}/hint`, { step }),
   record: async (id) => (await request(`games/${id}/record`)).text(),
+  check: (wish) => json("check", wish),
+  follow: async (position) => (await json("followed", position)).id,
+  followed: (id) => json(`followed/${id}`),
+  enter: (id, step, entry) => json(`followed/${id}/enter`, { step, entry }),
+  undo: (id, step) => json(`followed/${id}/undo`, { step }),
+  followedAdvice: (id, step) => json(`followed/${id}/advice`, { step }),
+  followedReview: (id) => json(`followed/${id}/review`),
   advice: (position) => json("advice", position),
   review: async (record) => (await request("review", record)).json(),
 };

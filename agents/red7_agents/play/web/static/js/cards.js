@@ -42,7 +42,7 @@ export function cardFace(card, { marks = [], pick, disabled, acts, note, ...more
   const control = {
     id: `card-${card}`,
     "aria-disabled": aria(disabled),
-    onClick: () => pick(card),
+    onClick: (event) => pick(card, event),
   };
   return el("button", { ...attributes, ...control, ...more }, art);
 }

@@ -33,6 +33,9 @@ export function button(id, label, onClick, { style, shortcut, disabled, meaning,
 /** For a button beside the game: a click on it leaves the focus, and so Enter, with the move. */
 export const aside = { onMouseDown: (event) => event.preventDefault() };
 
+/** For the part of a screen that gets the focus when nothing else has it. */
+export const home = { "data-home": true, tabindex: -1 };
+
 /** A choice of one among a few. Unlike a menu, it does not keep the game's keys for itself. */
 export function segments(id, label, options, chosen, choose) {
   const segment = ([value, text]) =>

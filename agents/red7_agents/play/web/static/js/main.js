@@ -3,7 +3,7 @@
 import { byId, render } from "./dom.js";
 import { keepTime } from "./game/live.js";
 import { listenToKeys } from "./keys.js";
-import { start } from "./navigation.js";
+import { keepPlace, start } from "./navigation.js";
 import { page } from "./page.js";
 import { guardPresses, noteNewControls } from "./presses.js";
 import { onChange, state } from "./state.js";
@@ -16,9 +16,12 @@ function redraw(focus) {
   // Where a control has been replaced, as Pause by Resume, the focus goes to its successor.
   const successor = !focused.isConnected && byId(focused.id);
   const wanted = focus.map((selector) => document.querySelector(selector)).find(Boolean);
-  (wanted || successor || null)?.focus({ preventScroll: true });
+  // Failing that it goes to the cards, and not to the top of the page.
+  const home = document.activeElement === document.body && document.querySelector("[data-home]");
+  (wanted || successor || home || null)?.focus({ preventScroll: true });
   noteNewControls();
   remember(state);
+  keepPlace();
   keepTime();
 }
 

@@ -1,38 +1,116 @@
 // The ways from one screen to another. None of them ends a game: the server keeps them all.
+//
+// A screen's *place* is its entry in the browser's history. Its `path` is the address after the #:
+// game/ID, table/ID, position, review/game/ID, review/table/ID or review/file. It also has what an
+// address cannot hold: the `record` of a file, and the place that a game was played on `from`.
 
 import { api } from "./api.js";
+import { followedScreen } from "./following/entries.js";
 import { gameScreen } from "./game/live.js";
 import { newPosition } from "./position/cards.js";
 import { attempt, change, showDialog, state } from "./state.js";
-import { claim, recall } from "./tab.js";
+import { claim, recall, recallPosition } from "./tab.js";
 import { cardActions, ruleText } from "./words.js";
 
 const GAMES_AT_FIRST = 10;
+const PATH = /^(position|review\/file|(review\/)?(game|table)\/[0-9a-f]{32})$/;
 
-function show(screen, more) {
-  change(state, { screen, dialog: null, error: "", ...more });
+class OpenElsewhere extends Error {}
+
+const SCREENS = {
+  async game({ paused = false }, id) {
+    if (!(await claim(id))) throw new OpenElsewhere("That game is open in another tab.");
+    return gameScreen(id, await api.scene(id), paused);
+  },
+  table: async (_, id) => followedScreen(id, await api.followed(id)),
+  position: () => ({ kind: "position", zone: "hand", past: [] }),
+  async review({ record, seat = 0, step = 0 }, source, id) {
+    const asked = source === "table" ? api.followedReview(id) : reviewOf(record, id);
+    const review = await asked;
+    return { kind: "review", review, seat, step: Math.min(step, review.frames.length - 1) };
+  },
+};
+
+let lastReview = null; // a search takes long over one, and a replay leads back to it
+
+async function reviewOf(file, gameId) {
+  const record = file ?? (await api.record(gameId));
+  if (lastReview?.record !== record) lastReview = await api.review(record);
+  return lastReview;
+}
+
+let wanted = null; // of two places that are loading, only the later one is shown
+
+async function show(place, isNew) {
+  wanted = place;
+  const [kind, ...parts] = place.path.split("/");
+  const screen = await SCREENS[kind](place, ...parts);
+  if (wanted !== place) return;
+  const isAnother = place.path !== location.hash.slice(1) || place.record;
+  if (isNew && isAnother) history.pushState(place, "", `#${place.path}`);
+  const lastGame = ["game", "table"].includes(kind) ? place : state.lastGame;
+  change(state, { screen: Object.assign(screen, { place }), lastGame, dialog: null, error: "" });
   scrollTo(0, 0);
 }
 
-/** Returns to where the tab was before a reload. */
-export async function start() {
-  const { place = {}, ...kept } = recall();
+export const goTo = (place) => attempt(() => show(place, true));
+
+/** The present place, with how far the person has got there. */
+export function here() {
+  const { place, paused, seat, step } = state.screen;
+  return { ...place, paused, seat, step };
+}
+
+/** Call after each change, so that a reload, Back and Forward return to just this. */
+export function keepPlace() {
+  if (!state.screen?.place || JSON.stringify(history.state) === JSON.stringify(here())) return;
   try {
-    const setup = await api.setup();
-    Object.assign(ruleText, setup.rule_text);
-    Object.assign(cardActions, setup.card_actions);
-    const isOffered = (wish) => wish?.opponents.every((name) => setup.agents.includes(name));
-    change(state, { ...kept, setup, wish: isOffered(kept.wish) ? kept.wish : setup.proposal });
-    if (place.kind === "position") editPosition();
-    else if (place.kind === "review") await enterReview(place.record, place);
-    else if (place.kind === "game" && (await claim(place.id))) await enterGame(place.id, place);
-    else askForGame();
-  } catch (error) {
-    show({ kind: "failed", message: error.message, retry: () => attempt(start) });
+    history.replaceState(here(), "");
+  } catch {
+    // Browsers limit how often, which a held arrow key can exceed. The next change makes up for it.
   }
 }
 
-export const askForGame = () => showDialog({ kind: "setup", wish: state.wish });
+/** Shows the place in the address bar. */
+async function arrive() {
+  const place = history.state ?? { path: location.hash.slice(1) };
+  wanted = null;
+  change(state, { screen: null, dialog: null, error: "" });
+  try {
+    if (!state.setup) await setUp();
+    if (!PATH.test(place.path) || (place.path === "review/file" && !place.record)) askForGame();
+    else await show(place, false);
+  } catch (error) {
+    if (wanted && wanted !== place) return;
+    if (error instanceof OpenElsewhere) change(state, { dialog: setup(), error: error.message });
+    else change(state, { screen: { kind: "failed", message: error.message, retry: arrive } });
+  }
+}
+
+async function setUp() {
+  const setup = await api.setup();
+  Object.assign(ruleText, setup.rule_text);
+  Object.assign(cardActions, setup.card_actions);
+  const [kept, position] = [recall(), recallPosition()];
+  const isOffered = (wish) => wish?.opponents.every((name) => setup.agents.includes(name));
+  const { variant, opponents } = setup.proposal;
+  change(state, {
+    ...kept,
+    setup,
+    wish: isOffered(kept?.wish) ? kept.wish : setup.proposal,
+    position: setup.variants[position?.variant]
+      ? position
+      : newPosition(variant, opponents.length + 1),
+  });
+}
+
+export function start() {
+  addEventListener("popstate", arrive);
+  arrive();
+}
+
+const setup = () => ({ kind: "setup", wish: state.wish });
+export const askForGame = () => showDialog(setup());
 
 /** One more than `count` is asked for, to learn whether there are more. */
 export const listGames = (count = GAMES_AT_FIRST) =>
@@ -41,45 +119,30 @@ export const listGames = (count = GAMES_AT_FIRST) =>
     showDialog({ kind: "games", games: games.slice(0, count), more: games.length > count });
   });
 
-/** `start` is a position, or a moment of a record, to play on from. */
-export const deal = (wish, start) =>
+/** `start` is a position, or a moment of a record, to play on from. `from` is its place. */
+export const deal = (wish, start, from) =>
   attempt(async () => {
-    const id = await api.newGame({ ...wish, start });
-    await claim(id);
-    await enterGame(id);
+    await show({ path: `game/${await api.newGame({ ...wish, start })}`, from }, true);
     change(state, { wish });
   });
 
-export const openGame = (id) =>
+/** Follows a real game from a position, in which the person may have made a `move`. */
+export const follow = (position, move) =>
   attempt(async () => {
-    if (!(await claim(id))) throw new Error("That game is open in another tab.");
-    await enterGame(id);
+    const id = await api.follow(position);
+    if (move) await api.enter(id, 0, move);
+    await show({ path: `table/${id}` }, true);
   });
-
-async function enterGame(id, { paused = false } = {}) {
-  show(gameScreen(id, await api.scene(id), paused), { lastGame: id });
-}
-
-export const reviewGame = (id) => attempt(async () => enterReview(await api.record(id)));
 
 export const reviewFile = (file) =>
   attempt(async () => {
-    try {
-      if (file.size > state.setup.max_bytes) throw new Error("It is far too large to be one.");
-      await enterReview(file);
-    } catch (error) {
-      throw new Error(`${file.name} does not open as a saved game. ${error.message}`);
-    }
+    const blamed = (why) => new Error(`${file.name} does not open as a saved game. ${why}`);
+    if (file.size > state.setup.max_bytes) throw blamed("It is far too large to be one.");
+    const { record } = await reviewOf(file).catch((error) => {
+      throw error.status === 422 ? blamed(error.message) : error;
+    });
+    await show({ path: "review/file", record }, true);
   });
-
-async function enterReview(record, { seat = 0, step = 0 } = {}) {
-  show({ kind: "review", review: await api.review(record), seat, step });
-}
-
-export function editPosition() {
-  const position = state.position ?? newPosition(state.wish.opponents[0]);
-  show({ kind: "position", zone: "hand" }, { position });
-}
 
 export const saveGame = (id) => attempt(async () => saveRecord(await api.record(id)));
 

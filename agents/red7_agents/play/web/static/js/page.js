@@ -4,15 +4,23 @@ import { gamesDialog } from "./dialogs/games.js";
 import { foldDialog, helpDialog } from "./dialogs/help.js";
 import { setupDialog } from "./dialogs/setup.js";
 import { aside, button, Dialog, el } from "./dom.js";
+import { followingView } from "./following/screen.js";
 import { gameView } from "./game/screen.js";
 import { summaryDialog } from "./game/summary.js";
-import { askForGame, openGame } from "./navigation.js";
-import { adviceDialog, positionView } from "./position/screen.js";
+import { askForGame, goTo } from "./navigation.js";
+import { adviceDialog } from "./position/advice.js";
+import { positionView } from "./position/screen.js";
 import { reviewView } from "./review/screen.js";
 import { closeDialog, showDialog, state } from "./state.js";
 
 /** Each gives the `main` element, the `setting` in words, and a `status` that the styles use. */
-const SCREENS = { game: gameView, review: reviewView, position: positionView, failed: failedView };
+const SCREENS = {
+  game: gameView,
+  table: followingView,
+  review: reviewView,
+  position: positionView,
+  failed: failedView,
+};
 /** Each gives the dialog's `content` and the `actions` of its footer. */
 const DIALOGS = {
   setup: setupDialog,
@@ -24,8 +32,10 @@ const DIALOGS = {
 };
 
 export function page() {
-  const { screen, dialog, error } = state;
+  const { screen, dialog, error, busy } = state;
   const { main, setting, status, step } = screen ? SCREENS[screen.kind](screen) : {};
+  // The prompt already says that an agent is to move.
+  const waits = busy || (screen?.pending && status !== "waiting");
   return el(
     "div",
     { id: "frame", "data-status": status, "data-step": step },
@@ -33,22 +43,32 @@ export function page() {
     main,
     dialog && modal(dialog),
     !dialog && error && el("p", { key: error, id: "toast", role: "alert" }, error),
+    waits && el("p", { id: "waiting", role: "status" }, "Waiting for the server…"),
   );
 }
 
 function header(setting) {
   const { screen, lastGame, setup, busy } = state;
-  const away = lastGame && ["review", "position"].includes(screen?.kind);
+  const back = screen?.place?.from ?? (["review", "position"].includes(screen?.kind) && lastGame);
   const quiet = { style: "quiet", disabled: !setup || busy, ...aside };
   return el(
     "header",
     {},
     el("h1", {}, "Red", el("img", { src: "icon.svg", alt: "7" })),
     el("p", { id: "setting" }, setting),
-    away && button("back", "Back to game", () => openGame(lastGame), quiet),
+    back?.path && backButton(back, quiet),
     button("show-help", "Help", () => showDialog({ kind: "help" }), quiet),
     button("show-setup", "New game", askForGame, quiet),
   );
+}
+
+function backButton(place, attributes) {
+  const name = place.path.split("/")[0];
+  const label = [el("span", { class: "roomy" }, "Back to "), name];
+  return button("back", label, () => goTo(place), {
+    ...attributes,
+    "aria-label": `Back to ${name}`,
+  });
 }
 
 function modal(dialog) {

@@ -1,13 +1,14 @@
 // All that the page knows. What it shows, and what it does by itself, follow from this alone.
 
 export const state = {
-  /** From the server: the `agents` on offer, the `proposal` for a first game, and `max_bytes`. */
+  /** From the server: the `agents` on offer, the `variants`, a `proposal` for a game, `max_bytes`. */
   setup: null,
   /**
-   * Null at first, and then one of these by its `kind`:
+   * Null, or one of these by its `kind`. All but the last have a `place`: see navigation.js.
    * - "game": see game/live.js
+   * - "table": a game at a real table, see following/entries.js
    * - "review": the `review`, and the `seat` and `step` that are shown
-   * - "position": the editor of `position`, with the `zone` that takes cards
+   * - "position": the editor of `position`, see position/screen.js
    * - "failed": a `message`, and a `retry`
    */
   screen: null,
@@ -19,7 +20,7 @@ export const state = {
   error: "",
   /** The last setting that was dealt. */
   wish: null,
-  /** The id of the last game, for the way back to it. */
+  /** The place of the last game, for the way back to it. */
   lastGame: null,
   /** The cards of a real table: see position/cards.js. */
   position: null,
@@ -44,13 +45,19 @@ export function change(part, changes = {}, focus = []) {
 export const showDialog = (dialog) => change(state, { dialog, error: "" });
 export const closeDialog = () => showDialog(null);
 
+/** For a request that names a step: if the game has moved on, say so and `catchUp` instead. */
+export const orCatchUp = (request, catchUp) =>
+  request.catch(async (error) => {
+    if (error.status !== 409) throw error;
+    const scene = await catchUp();
+    state.error = "This game had moved on in another window. Here is where it stands.";
+    return scene;
+  });
+
 /** Runs one request of the page at a time, and shows why it fails. */
 export async function attempt(request) {
   if (state.busy) return;
   change(state, { busy: true, error: "" });
-  const error = await request().then(
-    () => "",
-    (failure) => failure.message,
-  );
-  change(state, { busy: false, error });
+  await request().catch((failure) => (state.error = failure.message));
+  change(state, { busy: false });
 }

@@ -1,27 +1,32 @@
-// What this tab remembers across a reload.
+// What the browser remembers: for this tab across a reload, and a position for good.
 
-const KEY = "red7";
+const TAB = "red7";
+const POSITION = "red7-position-1";
 const PATIENCE_MS = 1000;
 
-// Storage can be switched off or full. The game then works, but does not survive a reload.
-export function recall() {
+// Storage can be switched off or full. The page then works, but forgets.
+function read(storage, key) {
   try {
-    return JSON.parse(sessionStorage.getItem(KEY)) ?? {};
+    return JSON.parse(window[storage].getItem(key));
   } catch {
-    return {};
+    return null;
   }
 }
 
-export function remember({ screen, wish, lastGame, position, pace }) {
-  if (!screen || screen.kind === "failed") return; // the place to return to stays
-  const { kind, id, paused, seat, step, review } = screen;
-  const place = { kind, id, paused, seat, step, record: review?.record };
+function write(storage, key, value) {
   try {
-    sessionStorage.setItem(KEY, JSON.stringify({ place, wish, lastGame, position, pace }));
+    window[storage].setItem(key, JSON.stringify(value));
   } catch {
     // See above.
   }
 }
+
+export const recall = () => read("sessionStorage", TAB);
+export const remember = ({ setup, wish, lastGame, pace }) =>
+  setup && write("sessionStorage", TAB, { wish, lastGame, pace });
+
+export const recallPosition = () => read("localStorage", POSITION);
+export const rememberPosition = (position) => write("localStorage", POSITION, position);
 
 let held = null;
 

@@ -19,13 +19,20 @@ export function whoWins(names, winners, prize) {
 
 export const gameName = (rules) => (rules.scoring ? "the match" : "the game");
 
+/** Whether a match can reach its target. A small deck may not have the points. */
+export const hasTarget = ({ rules: { colours, numbers }, points_to_win }) =>
+  (colours * numbers * (numbers + 1)) / 2 >= points_to_win;
+
+export const variantName = (variant) => capital(variant.replaceAll("+", " + "));
+
 /** The setting in words, such as "Full · round 2 · first to 30". */
 export function settingOf({ rules, variant, points_to_win }, picture) {
   const name = variant.replace(/^(tiny|mini|\dx\dx\d)\+?/, "") || "basic";
   return [
-    capital(name.replaceAll("+", " + ")),
+    variantName(name),
     rules.scoring ? `round ${picture.round}` : counted(rules.players, "player"),
-    rules.scoring && `first to ${points_to_win}`,
+    rules.scoring &&
+      (hasTarget({ rules, points_to_win }) ? `first to ${points_to_win}` : "until cards run short"),
     rules.colours * rules.numbers < 49 &&
       `${counted(rules.colours, "colour")}, 1 to ${rules.numbers}`,
   ]

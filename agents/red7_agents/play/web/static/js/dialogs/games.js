@@ -1,7 +1,8 @@
 // The games that the server keeps, newest first.
 
-import { button, el } from "../dom.js";
-import { askForGame, listGames, openGame } from "../navigation.js";
+import { chip } from "../cards.js";
+import { aria, button, el } from "../dom.js";
+import { askForGame, goTo, listGames } from "../navigation.js";
 import { state } from "../state.js";
 import { whoWins } from "../words.js";
 
@@ -22,15 +23,23 @@ export function gamesDialog({ games, more }) {
   };
 }
 
-function row({ id, changed, names, variant, scores, winners }) {
+function row({ id, changed, names, variant, scores, winners, first_hand, origin, followed }) {
   const when = new Date(changed * 1000).toLocaleString([], {
     dateStyle: "short",
     timeStyle: "short",
   });
+  const path = `${followed ? "table" : "game"}/${id}`;
+  const open = state.screen?.place?.path.endsWith(path);
   const standing = winners.length ? whoWins(names, winners, "it") : "Unfinished";
   const label = [
-    el("b", {}, names.join(", ")),
+    el("b", {}, followed ? `At a real table for ${names.length}` : names.join(", ")),
+    el("span", { class: "haul" }, first_hand.map(chip), open && el("em", {}, "Open now")),
+    origin && el("small", {}, `Played on from ${origin}`),
     el("small", {}, [standing, scores.join("–"), variant, when].filter(Boolean).join(" · ")),
   ];
-  return button(`game-${id}`, label, () => openGame(id), { style: "game", disabled: state.busy });
+  return button(`game-${id}`, label, () => goTo({ path }), {
+    style: "game",
+    disabled: state.busy,
+    "aria-current": aria(open),
+  });
 }

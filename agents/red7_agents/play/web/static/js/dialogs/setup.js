@@ -1,8 +1,9 @@
 // The dialog that sets up a game.
 
+import { api } from "../api.js";
 import { cardFace } from "../cards.js";
 import { button, byId, el, menu } from "../dom.js";
-import { deal, editPosition, listGames, reviewFile } from "../navigation.js";
+import { deal, goTo, listGames, reviewFile } from "../navigation.js";
 import { change, closeDialog, state } from "../state.js";
 
 const FAN = ["V1", "I2", "B3", "G4", "Y5", "O6", "R7"];
@@ -33,6 +34,13 @@ function partsOf(variant) {
   return { deck, switches: switches || "basic" };
 }
 
+/** Says before Deal what would stop it, such as an opponent that cannot play this game. */
+function check(dialog) {
+  const { wish } = dialog;
+  const isShown = () => state.dialog === dialog && dialog.wish === wish;
+  api.check(wish).catch((error) => isShown() && change(state, { error: error.message }));
+}
+
 export function setupDialog(dialog) {
   const { wish } = dialog;
   const { deck, switches } = partsOf(wish.variant);
@@ -40,6 +48,7 @@ export function setupDialog(dialog) {
   const edit = (changes) => {
     dialog.wish = { ...wish, ...changes };
     change(state, { error: "" });
+    check(dialog);
   };
   const setVariant = (...parts) => edit({ variant: parts.filter(Boolean).join("+"), target: null });
   const setPlayers = (count) => {
@@ -64,6 +73,9 @@ export function setupDialog(dialog) {
       setVariant(deck, s),
     ),
     tiles("Deck", "deck", including(DECKS, first.deck), deck, (d) => setVariant(d, switches)),
+    deck &&
+      state.setup.variants[`${deck}+${switches}`]?.scoring &&
+      el("p", { class: "footnote" }, "On a small deck, the match ends when the cards run short."),
     tiles("Players", "players", PLAYERS, wish.opponents.length + 1, setPlayers),
     seats(wish, edit),
   ];
@@ -124,7 +136,7 @@ function otherWays() {
     {},
     way("list-games", "Your games", () => listGames()),
     way("open-record", "Open a saved game", () => byId("record-file").click()),
-    way("edit-position", "Set up a position", editPosition),
+    way("edit-position", "At a real table", () => goTo({ path: "position" })),
     el("input", { id: "record-file", type: "file", accept: ".json", hidden: true, onChange }),
   );
 }

@@ -81,11 +81,29 @@ export class Draft {
     this.held = null;
     if (this.placeOf(card)) delete this.cards[this.placeOf(card)];
     else if (!wasHeld) {
+      if (this.#supplant(card)) return;
       if (!this.placesFor(card).length) this.undo();
       const places = this.placesFor(card);
       if (places.length === 1) this.put(card, places[0]);
       else this.held = card;
     }
+  }
+
+  /** A card that cannot mend a refused move, but wins alone, is played in place of that move. */
+  #supplant(card) {
+    const mends = this.placesFor(card).some((place) => this.prospect(card, place) !== "loses");
+    if (!this.choice || this.choice.legal || mends) return false;
+    const alone = [...Object.keys(this.cards), ...PLACES].map((place) => ({ [place]: card }));
+    const wins = alone.find((cards) => this.choices.some((c) => c.legal && equals(c, cards)));
+    this.cards = wins ?? this.cards;
+    return Boolean(wins);
+  }
+
+  /** Put the held card where it does the most good, and on the palette rather than the canvas. */
+  putBest() {
+    const places = this.placesFor(this.held);
+    const first = (prospect) => places.find((p) => this.prospect(this.held, p) === prospect);
+    this.put(this.held, first("wins") ?? first("helps") ?? places[0]);
   }
 
   put(card, place) {
@@ -133,6 +151,7 @@ export class Draft {
       seats,
       rule: choice.rule,
       leaders: choice.leaders,
+      tie: choice.tie,
       canvas_top: choice.canvas ?? picture.canvas_top,
       known_deck: choice.take ? [choice.take] : picture.known_deck,
       deck_size: picture.deck_size + (choice.take ? 1 : 0),

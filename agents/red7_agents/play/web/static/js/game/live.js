@@ -1,7 +1,7 @@
 // A live game: its requests, and the clock by which the agents move at a pace that can be followed.
 
 import { api } from "../api.js";
-import { change, showDialog, state } from "../state.js";
+import { change, orCatchUp, showDialog, state } from "../state.js";
 import { Draft } from "./draft.js";
 
 export function gameScreen(id, scene, paused) {
@@ -29,10 +29,7 @@ async function request(game, call) {
   if (game.pending) return;
   change(game, { pending: true });
   try {
-    const scene = await call().catch((error) => {
-      if (error.status !== 409) throw error;
-      return api.scene(game.id); // the game had moved on, so catch up with it
-    });
+    const scene = await orCatchUp(call(), () => api.scene(game.id));
     change(game, { ...at(scene), skipping: game.skipping && scene.status === "waiting" });
   } catch (stalled) {
     change(game, { pending: false, stalled, draft: null });

@@ -21,11 +21,7 @@ const PACES = [
 export function gameView(game) {
   const { scene, draft } = game;
   const picture = draft?.preview(scene.picture) ?? scene.picture;
-  const setPace = (pace) => {
-    game.skipping = false;
-    change(state, { pace });
-  };
-  const pace = segments("pace", "Pace of the agents", PACES, state.pace, setPace);
+  const pace = paceControl(game, "pace");
   const panels = [rulePanel(picture, scene.rules), logPanel(scene.log, picture, scene.rules, pace)];
   return {
     main: tableView(picture, scene.rules, message(game), panels, { turn: turnOf(game) }),
@@ -33,6 +29,13 @@ export function gameView(game) {
     status: game.stalled ? "stalled" : scene.status,
     step: scene.step,
   };
+}
+
+function paceControl(game, id) {
+  return segments(id, "Pace of the agents", PACES, state.pace, (pace) => {
+    game.skipping = false;
+    change(state, { pace });
+  });
 }
 
 function message(game) {
@@ -62,6 +65,7 @@ function waiting(game) {
   return {
     title: last?.round === picture.round ? logLine(last, picture) : "The cards are dealt",
     detail: [out && "You are out of this round. ", `${mover} is to move…`],
+    fromSidebar: paceControl(game, "near-pace"),
     actions: [
       watching &&
         button("next-move", "Next move", () => advance(game), { disabled: !paused || pending }),

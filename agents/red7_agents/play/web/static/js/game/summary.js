@@ -3,9 +3,9 @@
 import { cardFace, cardRow, chip } from "../cards.js";
 import { button, classes, el } from "../dom.js";
 import { glyph } from "../glyphs.js";
-import { deal, reviewGame, saveGame } from "../navigation.js";
+import { deal, goTo, saveGame } from "../navigation.js";
 import { closeDialog, state } from "../state.js";
-import { counted, gameName, ruleText, whoWins, whyItEnded } from "../words.js";
+import { counted, gameName, hasTarget, ruleText, whoWins, whyItEnded } from "../words.js";
 import { advance } from "./live.js";
 
 export const namesIn = (scene) => scene.picture.seats.map((seat) => seat.name);
@@ -35,7 +35,7 @@ export function onwards(game, where) {
   const again = { variant: scene.variant, target: scene.rules.target, watch, opponents };
   return [
     action("save", "Save", () => saveGame(id), "quiet"),
-    action("review", "Review", () => reviewGame(id)),
+    action("review", "Review", () => goTo({ path: `review/game/${id}` })),
     action("again", "Play again", () => deal(again), "primary"),
   ];
 }
@@ -68,18 +68,20 @@ function explanation(scene, result) {
   const names = namesIn(scene);
   const feat = scene.rules.scoring ? `scored ${counted(result.points, "point")}` : "stayed in";
   const under = `under ${result.rule} (${ruleText[result.rule]})`;
-  return `${whyItEnded(names, result)} ${names[result.winner]} ${feat} ${under}.`;
+  return `${whyItEnded(names, result)} ${names[result.winner]} ${feat} ${under}${scene.picture.tie}.`;
 }
 
-function scoreboard({ picture, results, points_to_win }) {
+function scoreboard(scene) {
+  const { picture, results, points_to_win } = scene;
+  const max = hasTarget(scene) ? points_to_win : Math.max(1, ...picture.seats.map((s) => s.score));
   const rows = picture.seats.map((seat, index) => {
     const won = results.filter((result) => result.winner === index);
     return el(
       "li",
       {},
       el("b", {}, seat.name),
-      el("progress", { value: seat.score, max: points_to_win, "aria-label": "points" }),
-      el("span", {}, el("b", {}, seat.score), ` / ${points_to_win}`),
+      el("progress", { value: seat.score, max, "aria-label": "points" }),
+      el("span", {}, el("b", {}, seat.score), hasTarget(scene) && ` / ${max}`),
       el(
         "div",
         {},

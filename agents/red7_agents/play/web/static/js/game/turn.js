@@ -19,7 +19,11 @@ export function turnOf(game) {
   return {
     draft: game.draft,
     frozen: game.pending,
-    pick: (card) => edit(game, (draft) => draft.pick(card)),
+    pick(card, click) {
+      const doubled = click.detail === 2 && game.draft.held === card;
+      edit(game, (draft) => (doubled ? draft.putBest() : draft.pick(card)));
+    },
+    drag: (card) => change(game.draft, { held: card }),
     put: (place) => edit(game, (draft) => draft.put(draft.held, place)),
     /** Tabbing to another card lets go of the held one, so that only one looks chosen. */
     focused({ target }) {

@@ -1,48 +1,35 @@
 // A position from a real table, as the person has entered it so far. The server judges it.
 
-import { capital, colourOf, ruleText } from "../words.js";
-
-/** What each game on offer has: its colours, numbers and largest hand, and its switches. */
-export const VARIANTS = {
-  basic: { sizes: [7, 7, 7] },
-  advanced: { sizes: [7, 7, 7], scoring: true },
-  full: { sizes: [7, 7, 7], scoring: true, actions: true },
-  mini: { sizes: [4, 3, 3] },
-  tiny: { sizes: [3, 3, 2] },
-};
+import { state } from "../state.js";
+import { colourOf } from "../words.js";
+import { deckOf } from "./deck.js";
 
 const SEATS = [0, 1, 2, 3];
 
-export function newPosition(opponent, variant = "basic", players = 2) {
+/** The browser stores this. A change to its shape needs a new key in tab.js. */
+export function newPosition(variant, players) {
   return {
     variant,
     players,
-    opponent,
     /** Each placed card with its zone, oldest first: "hand", "canvas", "scored" or "palette-N". */
     placed: [],
     rule: "red",
     phase: "turn",
-    /** Null stands for as many cards as the person holds. */
-    handSizes: SEATS.map(() => null),
+    /** How many fewer cards each rival holds than their palette accounts for. */
+    spent: SEATS.map(() => 0),
     /** As typed. */
     scores: SEATS.map(() => ""),
     out: SEATS.map(() => false),
   };
 }
 
+export const rulesOf = ({ variant }) => state.setup.variants[variant];
+
 export const seatsOf = ({ players }) => SEATS.slice(0, players);
-
-export const rulesOf = ({ variant }) => Object.keys(ruleText).slice(0, VARIANTS[variant].sizes[0]);
-
-/** A row for each colour. */
-export function deckOf(position) {
-  const numbers = Array.from({ length: VARIANTS[position.variant].sizes[1] }, (_, n) => n + 1);
-  return rulesOf(position).map((rule) => numbers.map((number) => capital(rule)[0] + number));
-}
 
 export function zonesOf(position) {
   const palettes = seatsOf(position).map((seat) => `palette-${seat}`);
-  return ["hand", ...palettes, "canvas", ...(VARIANTS[position.variant].scoring ? ["scored"] : [])];
+  return ["hand", ...palettes, "canvas", ...(rulesOf(position).scoring ? ["scored"] : [])];
 }
 
 /** What was entered for another game or more players is kept, in case they come back. */
@@ -52,31 +39,55 @@ export function zoneOf(position, card) {
 }
 
 export function cardsIn(position, zone) {
-  const deck = deckOf(position).flat();
+  const deck = deckOf(rulesOf(position)).flat();
   return position.placed.filter(([card, at]) => at === zone && deck.includes(card)).map(([c]) => c);
 }
 
-export function handSize(position, seat) {
-  const own = cardsIn(position, "hand").length;
-  return seat
-    ? Math.min(position.handSizes[seat] ?? own, VARIANTS[position.variant].sizes[2])
-    : own;
+/** What a rival would hold who had played only to their palette. */
+function unspent(position, seat) {
+  const played = Math.max(0, cardsIn(position, `palette-${seat}`).length - 1);
+  return rulesOf(position).hand_size - played;
 }
 
-/** The changes for a tap on a card: into the zone, or out again. The last discard sets the rule. */
+export function handSize(position, seat) {
+  if (!seat) return cardsIn(position, "hand").length;
+  const size = unspent(position, seat) - position.spent[seat];
+  return Math.max(0, Math.min(size, rulesOf(position).hand_size));
+}
+
+export const resized = (position, seat, size) => ({
+  spent: position.spent.with(seat, unspent(position, seat) - size),
+});
+
+const topOfCanvas = (position) => cardsIn(position, "canvas").at(-1);
+
+/** The changes for a tap on a card: into the zone, or out again. A new top discard sets the rule. */
 export function toggled(position, card, zone) {
-  const from = zoneOf(position, card);
   const others = position.placed.filter(([placed]) => placed !== card);
-  const placed = from === zone ? others : [...others, [card, zone]];
-  if (![from, zone].includes("canvas")) return { placed };
-  const top = cardsIn({ ...position, placed }, "canvas").at(-1);
+  const placed = zoneOf(position, card) === zone ? others : [...others, [card, zone]];
+  const top = topOfCanvas({ ...position, placed });
+  if (top === topOfCanvas(position)) return { placed };
   return { placed, rule: top ? colourOf(top) : "red" };
 }
 
+/** While a deal is entered, the zone that takes its next card. */
+export function nextOfDeal(position, zone) {
+  const palettes = seatsOf(position).map((seat) => `palette-${seat}`);
+  const dealing = handSize(position, 0) === rulesOf(position).hand_size && zone !== "canvas";
+  return (dealing && palettes.find((palette) => !cardsIn(position, palette).length)) || zone;
+}
+
+/** The server is not told the order of the canvas, so it cannot have this doubt. */
+export function doubtAboutRule(position) {
+  const top = topOfCanvas(position);
+  const colour = top && colourOf(top);
+  return top && colour !== position.rule && `${top} is on top of the canvas. Is the rule ${colour}?`;
+}
+
 /** As the server takes it. The 7 that acts is the last one put on the person's palette. */
-export function asked(position) {
+export function asked(position, more) {
   const { variant, players, rule } = position;
-  const { scoring, actions } = VARIANTS[variant];
+  const { scoring, actions } = rulesOf(position);
   const seats = seatsOf(position);
   const phase = actions ? position.phase : "turn";
   const palettes = seats.map((seat) => cardsIn(position, `palette-${seat}`));
@@ -93,6 +104,7 @@ export function asked(position) {
       scored: cardsIn(position, "scored"),
       scores: position.scores.slice(0, players).map(Number),
     }),
+    ...more,
   };
   return { variant, players, seen };
 }

@@ -1,20 +1,35 @@
-// Setting up a position by tapping cards, to ask for advice on it or to play on from it.
+// Entering a deal or a position by tapping cards, to follow the game or to ask for advice on it.
+// The screen has the `zone` that takes cards, and the `past` that Undo goes back through.
 
 import { api } from "../api.js";
-import { cardFace, chip, withChips } from "../cards.js";
+import { chip } from "../cards.js";
 import { button, classes, el, menu } from "../dom.js";
 import { glyph } from "../glyphs.js";
-import { deal } from "../navigation.js";
-import { attempt, change, closeDialog, state } from "../state.js";
-import { capital, counted, gameName, ruleText } from "../words.js";
+import { follow } from "../navigation.js";
+import { attempt, change, state } from "../state.js";
+import { rememberPosition } from "../tab.js";
+import { capital, counted, ruleText, variantName } from "../words.js";
+import { doubtList } from "./advice.js";
 import * as cards from "./cards.js";
+import { coloursOf, deckGrid } from "./deck.js";
 
-const RIVALS = ["Next player", "Third player", "Fourth player"];
 const ZONES = {
   hand: "Your hand",
   "palette-0": "Your palette",
+  "palette-1": "Player 2",
+  "palette-2": "Player 3",
+  "palette-3": "Player 4",
   canvas: "Canvas",
   scored: "Scored",
+};
+const REQUESTS = {
+  hand: "your hand",
+  "palette-0": "your palette",
+  "palette-1": "the next player's palette",
+  "palette-2": "the third player's palette",
+  "palette-3": "the fourth player's palette",
+  canvas: "the canvas, the top one last",
+  scored: "earlier rounds' scores",
 };
 const PHASES = [
   ["turn", "Start of my turn"],
@@ -25,14 +40,31 @@ const PHASES = [
   ["finish", "After the action"],
 ];
 
-const zoneName = (zone) => ZONES[zone] ?? `${RIVALS[zone.at(-1) - 1]}'s palette`;
+export function setPosition(position) {
+  rememberPosition(position);
+  change(state, { position, error: "" });
+}
 
-const edit = (changes) => change(state, { position: { ...state.position, ...changes }, error: "" });
+/** `tapped` is the card whose tap this is. */
+function edit(changes, tapped) {
+  const { screen, position } = state;
+  screen.past.push({ position, zone: screen.zone, tapped });
+  const edited = { ...position, ...changes };
+  if (tapped) screen.zone = cards.nextOfDeal(edited, screen.zone);
+  setPosition(edited);
+}
 
-function playOn() {
-  const { variant, players, opponent } = state.position;
-  const opponents = Array(players - 1).fill(opponent);
-  deal({ variant, watch: null, opponents }, cards.asked(state.position));
+function undo(screen) {
+  const { position, zone } = screen.past.pop();
+  screen.zone = zone;
+  setPosition(position);
+}
+
+/** A second tap takes the first back, so that the card returns to just where it was. */
+function tap(screen, card) {
+  if (screen.past.at(-1)?.tapped === card && !screen.chosenSince) undo(screen);
+  else edit(cards.toggled(state.position, card, screen.zone), card);
+  screen.chosenSince = false;
 }
 
 const askForAdvice = () =>
@@ -43,68 +75,77 @@ const askForAdvice = () =>
   });
 
 export function positionView(screen) {
-  const { position, busy: disabled } = state;
+  const { position } = state;
   const zones = cards.zonesOf(position);
-  const zone = zones.includes(screen.zone) ? screen.zone : "hand";
-  const row = (name) =>
-    zoneRow(position, name, name === zone, () => change(screen, { zone: name }));
-  const clear = () => {
-    screen.zone = "hand";
-    edit(cards.newPosition(position.opponent, position.variant, position.players));
-  };
+  const row = (zone) =>
+    zoneRow(position, zone, zone === screen.zone, () =>
+      change(screen, { zone, chosenSince: true }),
+    );
+  const deck = deckGrid(cards.rulesOf(position), {
+    pick: (card) => tap(screen, card),
+    chosen: cards.cardsIn(position, screen.zone),
+    elsewhere: (card) => ZONES[cards.zoneOf(position, card)],
+  });
   const main = el(
     "main",
     { key: "position", id: "position" },
-    el(
-      "div",
-      { id: "zones" },
-      setting(position),
-      zones.map(row),
-      rulePicker(position),
-      extras(position),
-    ),
+    el("div", { id: "zones" }, setting(screen, position), zones.map(row), rulePicker(position)),
     el(
       "div",
       { id: "picker" },
-      el("p", {}, "Tap the cards for ", el("b", {}, zoneName(zone).toLowerCase())),
-      deck(position, zone),
-      el(
-        "footer",
-        {},
-        button("clear", "Clear", clear, { style: "quiet", disabled }),
-        button("play-position", "Play on", playOn, { disabled }),
-        button("advise", "Advice", askForAdvice, { style: "primary", disabled }),
-      ),
+      el("p", {}, lastTap(screen, position)),
+      deck,
+      el("footer", {}, actions(screen, position)),
     ),
   );
-  return { main, setting: "Your own table", status: "position" };
+  return { main, setting: "At a real table", status: "position" };
 }
 
-function setting({ variant, players }) {
-  const variants = Object.keys(cards.VARIANTS).map((name) => [name, capital(name)]);
-  const counts = [2, 3, 4].map((count) => [count, count]);
+/** Asks for cards, unless one has just been taken from another zone. */
+function lastTap({ past, zone }, position) {
+  const { tapped, position: before, zone: into } = past.at(-1) ?? {};
+  const from = tapped && into === zone && cards.zoneOf(before, tapped);
+  if (from && from !== cards.zoneOf(position, tapped) && from !== zone)
+    return [chip(tapped), ` was in ${ZONES[from].toLowerCase()}. Tap it again to undo.`];
+  return ["Tap the cards of ", el("b", {}, REQUESTS[zone])];
+}
+
+function actions(screen, position) {
+  const disabled = state.busy;
+  const clear = () => {
+    edit(cards.newPosition(position.variant, position.players));
+    change(screen, { zone: "hand" });
+  };
+  const begin = () => follow(cards.asked(position));
+  return [
+    button("undo", "Undo", () => undo(screen), { style: "quiet", disabled: !screen.past.length }),
+    button("clear", "Clear", clear, { style: "quiet", disabled }),
+    button("advise", "Advice", askForAdvice, { disabled }),
+    button("follow", "Follow", begin, { style: "primary", disabled }),
+  ];
+}
+
+function setting(screen, position) {
+  const { variant, players, phase } = position;
+  const variants = Object.keys(state.setup.variants).map((name) => [name, variantName(name)]);
+  const counts = [2, 3, 4].map((count) => [count, `${count} players`]);
+  const set = (changes) => {
+    edit(changes);
+    if (!cards.zonesOf(state.position).includes(screen.zone)) change(screen, { zone: "hand" });
+  };
   return el(
     "div",
     { class: "menus" },
-    menu("position-variant", "Game", variants, variant, (variant) => edit({ variant })),
-    menu("position-players", "Players", counts, players, (n) => edit({ players: Number(n) })),
-  );
-}
-
-function extras({ variant, phase, opponent }) {
-  const agents = state.setup.agents.map((name) => [name, name]);
-  return el(
-    "div",
-    { class: "menus" },
-    cards.VARIANTS[variant].actions &&
-      menu("phase", "Step", PHASES, phase, (phase) => edit({ phase })),
-    menu("opponent", "Play on against", agents, opponent, (opponent) => edit({ opponent })),
+    menu("position-variant", "Game", variants, variant, (variant) => set({ variant })),
+    menu("position-players", "Players", counts, players, (n) => set({ players: Number(n) })),
+    cards.rulesOf(position).actions &&
+      menu("phase", "Step", PHASES, phase, (phase) => set({ phase })),
   );
 }
 
 function zoneRow(position, zone, chosen, choose) {
   const held = cards.cardsIn(position, zone);
-  const label = [el("b", {}, zoneName(zone)), held.map(chip)];
+  const label = [el("b", {}, ZONES[zone]), held.map(chip)];
   return el(
     "div",
     { key: zone, class: classes("zone", chosen && "chosen") },
@@ -114,12 +155,12 @@ function zoneRow(position, zone, chosen, choose) {
 }
 
 function seatFacts(position, seat) {
-  const { sizes, scoring } = cards.VARIANTS[position.variant];
+  const { hand_size, scoring } = cards.rulesOf(position);
   const set = (name, value) => edit({ [name]: position[name].with(seat, value) });
   const size = cards.handSize(position, seat);
   const resize = (name, sign, to) =>
-    button(`${name}-${seat}`, sign, () => set("handSizes", to), {
-      disabled: to < 0 || to > sizes[2],
+    button(`${name}-${seat}`, sign, () => edit(cards.resized(position, seat, to)), {
+      disabled: to < 0 || to > hand_size,
       "aria-label": `${name} cards in hand`,
     });
   const score = {
@@ -136,7 +177,7 @@ function seatFacts(position, seat) {
     { class: "facts" },
     seat > 0 && [
       resize("fewer", "−", size - 1),
-      el("output", {}, `holds ${counted(size, "card")}`),
+      el("output", {}, counted(size, "card")),
       resize("more", "+", size + 1),
       position.players > 2 &&
         button(`out-${seat}`, "Out", () => set("out", !out), { "aria-pressed": out }),
@@ -156,47 +197,7 @@ function rulePicker(position) {
     "div",
     { id: "rule-picker" },
     el("p", {}, el("b", {}, `${capital(position.rule)} rule: `), ruleText[position.rule]),
-    cards.rulesOf(position).map(swatch),
+    doubtList([cards.doubtAboutRule(position)]),
+    coloursOf(cards.rulesOf(position)).map(swatch),
   );
-}
-
-function deck(position, zone) {
-  const pick = (card) => edit(cards.toggled(position, card, zone));
-  const face = (card) => {
-    const at = cards.zoneOf(position, card);
-    const marks = [at === zone ? "here" : at && "elsewhere"];
-    return cardFace(card, { marks, pick, note: at && zoneName(at), "aria-pressed": at === zone });
-  };
-  const rows = cards.deckOf(position).map((row) => el("div", {}, row.map(face)));
-  return el("div", { id: "all-cards" }, rows);
-}
-
-export function adviceDialog({ moves, doubts }) {
-  const variant = cards.VARIANTS[state.position.variant];
-  const row = ({ move, percent, why }) =>
-    el(
-      "li",
-      {},
-      el("b", { class: "percent" }, `${percent}%`),
-      el("div", {}, el("b", {}, withChips(move)), el("p", {}, withChips(why))),
-    );
-  const rough =
-    variant.sizes[0] < 7 && " The coach has never played so small a deck, so these are rough.";
-  return {
-    content: [
-      el("h2", { id: "advice-title", tabindex: -1, autofocus: true }, "The coach's advice"),
-      el(
-        "p",
-        { class: "footnote" },
-        `Its pick first, with your chance to win ${gameName(variant)}.`,
-        rough,
-      ),
-      doubts.map((doubt) => el("p", { class: "error" }, doubt)),
-      el("ol", {}, moves.map(row)),
-    ],
-    actions: [
-      button("advice-play", "Play on", playOn, { disabled: state.busy }),
-      button("close-advice", "Back to the cards", closeDialog, { style: "primary" }),
-    ],
-  };
 }

@@ -1,8 +1,8 @@
-// Steps through a saved game with all hands open.
+// Steps through a game: with all hands open, if there is a record of it.
 
 import { withChips } from "../cards.js";
 import { button, el, segments } from "../dom.js";
-import { deal, saveRecord } from "../navigation.js";
+import { deal, here, saveRecord } from "../navigation.js";
 import { change, state } from "../state.js";
 import { tableView } from "../table/board.js";
 import { logLine, logPanel } from "../table/sidebar.js";
@@ -28,7 +28,7 @@ export function reviewView(screen) {
   const { picture, verdict } = frame;
   const marked = verdict?.played.move.match(/[A-Z][1-7]/g) ?? [];
   const words = verdict ? judgement(review, verdict) : ending(screen, frame);
-  const message = { ...words, actions: controls(screen, frame) };
+  const message = { ...words, fromSidebar: costliestInBrief(screen), actions: controls(screen, frame) };
   const log = logPanel(review.log.slice(0, frame.log_length), picture, review.rules);
   return {
     main: tableView(picture, review.rules, message, [chances(screen), log], { marked }),
@@ -38,11 +38,13 @@ export function reviewView(screen) {
   };
 }
 
+const agentCalled = (name) =>
+  [name, name.replace(/ [A-D]$/, "")].find((label) => state.setup.agents.includes(label));
+
 /** The record's setting for the person in this seat, with its own agents where they are on offer. */
 function wishFor({ names, variant, rules }, seat) {
-  const agent = (name) =>
-    [name, name.replace(/ [A-D]$/, ""), "pretrained"].find((n) => state.setup.agents.includes(n));
-  const opponents = [...names.slice(seat + 1), ...names.slice(0, seat)].map(agent);
+  const rivals = [...names.slice(seat + 1), ...names.slice(0, seat)];
+  const opponents = rivals.map((name) => agentCalled(name) ?? "pretrained");
   return { variant, target: rules.target, watch: null, opponents };
 }
 
@@ -51,12 +53,12 @@ function controls(screen, { moves, result, picture }) {
   const last = review.frames.length - 1;
   const stepper = (id, label, to, style) =>
     button(id, label, () => goTo(screen, to), { style, disabled: to < 0 || to > last });
-  const playOn = () => deal(wishFor(review, seat), { record: review.record, moves, seat });
+  const playOn = () => deal(wishFor(review, seat), { record: review.record, moves, seat }, here());
+  const name = review.names[seat];
+  const label = isPerson(name) ? "Play on from here" : `Play on as ${name}`;
+  const disabled = state.busy || result || picture.seats[seat].out;
   return [
-    button("play-on", "Play on from here", playOn, {
-      disabled: state.busy || result || picture.seats[seat].out,
-      title: `You take the seat of ${review.names[seat]}`,
-    }),
+    review.record && button("play-on", label, playOn, { disabled }),
     stepper("previous", "← Back", step - 1),
     stepper("next", "Next →", step + 1, "primary"),
   ];
@@ -102,12 +104,14 @@ function chances(screen) {
     onInput: (event) => goTo(screen, Number(event.target.value)),
   };
   const quiet = { style: "quiet", disabled: state.busy };
+  const again = { ...wishFor(review, 0), watch: agentCalled(review.names[0]) ?? null };
   const seats = review.names.map((name, index) => [index, name]);
   return el(
     "section",
     { key: "review", id: "review", class: "panel" },
-    el("h2", {}, "Chance to win ", el("small", {}, "and seat to play on in")),
-    segments("review-seat", "Player to review", seats, seat, (seat) => change(screen, { seat })),
+    el("h2", {}, "Chance to win"),
+    review.record &&
+      segments("review-seat", "Player to review", seats, seat, (seat) => change(screen, { seat })),
     el(
       "div",
       { id: "chart" },
@@ -115,13 +119,25 @@ function chances(screen) {
     ),
     el("input", slider),
     el("div", { id: "costliest" }, costliest(screen)),
-    el(
-      "footer",
-      {},
-      button("save", "Save", () => saveRecord(review.record), quiet),
-      button("review-again", "Play again", () => deal(wishFor(review, 0)), quiet),
-    ),
+    review.record &&
+      el(
+        "footer",
+        {},
+        button("save", "Save", () => saveRecord(review.record), quiet),
+        button("review-again", "Play again", () => deal(again), quiet),
+      ),
   );
+}
+
+function costliestInBrief(screen) {
+  const { costliest, frames } = screen.review;
+  const buttons = costliest[screen.seat].map((step, rank) =>
+    button(`near-costly-${rank}`, `−${frames[step].verdict.cost}`, () => goTo(screen, step), {
+      "aria-pressed": step === screen.step,
+    }),
+  );
+  const label = buttons.length ? "Costliest moves" : "No costly move";
+  return el("div", { class: "segments" }, el("span", { class: "label" }, label), buttons);
 }
 
 function costliest(screen) {

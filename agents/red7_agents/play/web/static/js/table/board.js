@@ -9,11 +9,11 @@ import { seatPanel } from "./seats.js";
 
 /**
  * `message` is what the prompt shows, and `panels` go beside the table. In a live game `turn` says
- * how to `pick` a card and `put` it, and has the `draft` of the person's move while there is one.
- * `marked` cards are pointed out.
+ * how to `pick`, `drag` and `put` a card, and has the `draft` of the person's move while there is
+ * one. `marked` cards are pointed out.
  */
 export function tableView(picture, rules, message, panels, { turn = {}, marked = [] } = {}) {
-  const { draft, pick, put, frozen } = turn;
+  const { draft, pick, drag, put, frozen } = turn;
   const board = {
     picture,
     rules,
@@ -27,6 +27,8 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
         pick: (usable || inHand) && pick,
         disabled: frozen || !usable,
         onFocus: turn.focused,
+        draggable: inHand && usable && !frozen && draft.placesFor(name).length > 0,
+        onDragStart: () => drag(name),
         ...more,
       });
     },
@@ -34,7 +36,12 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
     target(place) {
       if (!draft?.held) return {};
       const onClick = (event) => event.target.closest("button") || put(place);
-      return { "data-target": draft.prospect(draft.held, place), onClick };
+      return {
+        "data-target": draft.prospect(draft.held, place),
+        onClick,
+        onDragOver: (event) => event.preventDefault(), // which allows the drop
+        onDrop: () => put(place),
+      };
     },
   };
 

@@ -1,6 +1,6 @@
 // The middle of the table: the deck, the canvas, and the rule in words.
 
-import { cardBack, chip, ruleCard } from "../cards.js";
+import { cardBack, ruleCard, withChips } from "../cards.js";
 import { classes, el } from "../dom.js";
 import { glyph } from "../glyphs.js";
 import { capital, nameIs, ruleText } from "../words.js";
@@ -28,9 +28,9 @@ export function centre(board) {
   );
 }
 
-function standing(picture, previewing) {
+export function standing(picture, previewing) {
   const seat = picture.seats[picture.leaders[picture.rule]];
   if (!seat) return `Nobody ${previewing ? "would be" : "is"} winning`;
   const subject = previewing ? `${seat.name} would be` : nameIs(seat.name);
-  return [`${subject} winning with `, seat.group.map((card) => [chip(card), " "])];
+  return [`${subject} winning with `, withChips(seat.group.join(" ") + picture.tie)];
 }

@@ -1,7 +1,7 @@
 // The open hand at the bottom, with tags that show where each card can go.
 
 import { cardRow } from "../cards.js";
-import { el } from "../dom.js";
+import { el, home } from "../dom.js";
 import { glyph } from "../glyphs.js";
 
 const MEANINGS = {
@@ -18,7 +18,7 @@ export function hand(board) {
   const cards = board.picture.seats[0].hand;
   return el(
     "div",
-    { id: "hand", role: "group", "aria-label": "Hand" },
+    { id: "hand", role: "group", "aria-label": "Hand", ...(board.draft && home) },
     cards.length
       ? cardRow(cards, (card) => handCard(board, card))
       : el("p", { class: "footnote" }, "No cards in hand"),

@@ -9,7 +9,7 @@ const spotOf = (selector) => document.querySelector(selector)?.getBoundingClient
 export function withMotion(redraw) {
   if (still.matches) return redraw();
   const before = new Map(cardsOnTable().map((c) => [c.dataset.card, c.getBoundingClientRect()]));
-  const moversHand = spotOf(".seat[aria-current] .rival-hand > *");
+  const moversHand = spotOf(".seat[aria-current] .rival-hand");
   redraw();
 
   // A card that was not on the table has come out of a rival's hand, or off the deck.

@@ -8,7 +8,8 @@ const ICONS = { wins: "tick", helps: "plus", loses: "cross" };
 export const prospectIcon = (prospect) =>
   el("span", { class: `prospect ${prospect}` }, glyph(ICONS[prospect]));
 
-export function prompt({ title, detail, prospect, actions, urgent }) {
+/** `fromSidebar` is shown only where the sidebar lies below the screen. */
+export function prompt({ title, detail, prospect, fromSidebar, actions, urgent }) {
   return el(
     "div",
     { id: "prompt", class: classes(urgent && "urgent") },
@@ -18,6 +19,7 @@ export function prompt({ title, detail, prospect, actions, urgent }) {
       prospect && prospectIcon(prospect),
       el("div", {}, el("p", { class: "title" }, title), el("div", { class: "detail" }, detail)),
     ),
+    fromSidebar && el("div", { id: "from-sidebar" }, fromSidebar),
     el("div", { id: "actions" }, actions),
   );
 }

@@ -33,7 +33,7 @@ export function seatPanel(board, index) {
   return el("section", attributes, plate, palette, !own && hand(seat));
 }
 
-/** A long name is cut short before the letter that tells it from its namesakes. */
+/** A long name wraps beside the letter that tells it from its namesakes. */
 function name(text) {
   const [, stem, letter] = text.match(/^(.*?)( [A-D])?$/s);
   return [el("span", { class: "stem" }, stem), letter && el("span", {}, letter)];
