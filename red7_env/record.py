@@ -1,4 +1,22 @@
-"""A saved game. It holds its own deals, so it replays without the engine's shuffle."""
+"""A saved game. It holds its own deals, so it replays without the engine's shuffle.
+
+The file is JSON with `format` "red7-record", `version` 1 and these fields:
+
+- `variant`: as `Rules.from_variant` takes it. `target`: the winning score, or null for the usual.
+- `players`: two to four names, in seat order. Seats count from 0.
+- `result`: the `winners` by seat and all `scores`, or null if the game is unfinished. It must agree
+  with the moves, which shows up a list that was cut short.
+- `rounds`: for each, the deal and the `moves`. The deal is `hands`, `palettes` and `deck`, top
+  first, which together hold every card that has not been scored. In the first round of a game from
+  `Game.from_position`, a `position` replaces it, with the keys of `game.position()` but the seed.
+- A move is a seat, a colon, and `palette R7`, `canvas B2`, `palette R7, canvas B2`, `take G4`,
+  `fold` or `end turn`. Errors count rounds and moves from 1.
+
+Letter case, spacing and line endings do not matter, and unknown fields are ignored. Cards may be
+written `red 7` or `7R`, or as a JSON list. Files may be UTF-8 or UTF-16, with or without a
+byte-order mark, or Windows-1252. A file is at most 1 MB, and a name at most 1,000 characters.
+Control codes in a name are replaced.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -78,7 +96,7 @@ class Record:
         return [move for played in self._rounds for move in played.moves]
 
     def steps(self) -> list[tuple[View, int]]:
-        """Every move as `(view, action)`: what its player knew, and what they did."""
+        """Every move as `(view, action)`: what its player knew, and did. It takes linear time."""
         game, steps = self.replay(), []
         for index, played in enumerate(self._rounds):
             ends = [game.view(seat, index) for seat in range(self.rules.players)]

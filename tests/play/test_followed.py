@@ -57,14 +57,14 @@ def follow_along(game, choose, rng):
 @seeded
 @given(sized_rules(), st.integers(0, 999), st.sampled_from(STYLES))
 def test_a_follower_knows_just_what_the_player_in_its_seat_knows(rules, seed, style):
-    game, scenes = Game(rules, seed), {}
+    game, views = Game(rules, seed), {}
     for follower in follow_along(game, style, random.Random(seed)):
         assert follower.view == game.view(0)  # with its history, which the coach reads
-        scenes[len(follower.entries)] = follower.view
+        views[len(follower.entries)] = follower.view
     assert (follower.status, follower.winners) == ("game over", winners_of(game))
     while follower.entries:
         follower.undo()
-        assert follower.view == scenes.get(len(follower.entries), follower.view)
+        assert follower.view == views.get(len(follower.entries), follower.view)
 
 
 def legal_with_some_hand(game):

@@ -193,6 +193,11 @@ def test_a_lost_connection_can_be_retried(visitor):
     visitor.press("Try again")
     expect(visitor.page.locator("#message")).to_contain_text("Your turn")
     assert "R7" in visitor.cards("#hand")
+    expect(visitor.page.locator("#hand")).to_be_focused()
+    visitor.click("#rule")
+    visitor.press("Help", "header")
+    visitor.keys("Escape")
+    expect(visitor.page.locator("#hand")).to_be_focused()
 
 
 def test_a_small_deck_is_played_and_proposed_again(visitor):

@@ -3,6 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from red7_env import text_to_action
+from tests.play.visitor import PHONE
+
 pytestmark = pytest.mark.slow
 
 
@@ -159,3 +162,40 @@ def test_the_keys_work_after_the_pace_or_the_reviewed_player_is_changed(visitor)
     visitor.page.focus("#review-step")
     visitor.keys("ArrowRight")
     assert visitor.step == 2
+
+
+def test_a_card_is_dragged_double_clicked_or_put_in_place_of_a_refused_one(visitor, seat_at):
+    seat_at("basic", "R7 G1 I1 | B4", "V2 | Y5")
+    visitor.card("G1").drag_to(visitor.page.locator("#canvas"))
+    assert visitor.cards("#canvas") == ["G1"]
+    visitor.press("Take back")
+    visitor.pause()
+    visitor.card("R7").dblclick()
+    assert visitor.cards("#own-seat") == ["V2", "R7"]
+    visitor.press("Take back")
+
+    visitor.tap("I1")
+    visitor.press("To palette")
+    visitor.tap("R7")
+    assert (visitor.cards("#own-seat"), visitor.cards("#canvas")) == (["V2", "R7"], [])
+    expect(visitor.button("Confirm")).to_be_enabled()
+
+
+def test_a_rivals_card_comes_from_their_seat_and_then_tab_is_on_the_hand(visitor, seat_at):
+    seat_at("basic", "O7 G1 | R7 B4", "V2 | Y5", [text_to_action("palette R7")])
+    page = visitor.page
+    page.set_viewport_size(PHONE)
+    page.emulate_media(reduced_motion="no-preference")
+    page.evaluate("""() => {
+      Element.prototype.animate = function ([{ transform }]) {
+        const [dx, dy] = transform.match(/-?[\\d.]+/g).map(Number);
+        const { x, y } = this.getBoundingClientRect();
+        const seat = document.elementFromPoint(x + dx + 1, y + dy + 1)?.closest(".seat");
+        if (this.dataset.card == "R7") window.source ??= seat?.dataset.seat ?? "elsewhere";
+      };
+    }""")
+    visitor.keys("ArrowRight", "p")
+    visitor.confirm()
+    assert page.evaluate("source") == "1"
+    visitor.keys("Tab")
+    expect(visitor.card("G1")).to_be_focused()

@@ -5,6 +5,11 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from red7_env import Game, Rules, text_to_action
+from red7_env.record import Record
+from tests.games import played_out, position
+from tests.play.doubles import Scripted, table_at
+
 pytestmark = pytest.mark.slow
 
 SIZES = [
@@ -27,10 +32,33 @@ HIDDEN = """parts => parts.filter(part => {
 }).map(part => part.outerHTML.slice(0, 90))"""
 BOXES = "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
 CUT = "parts => parts.filter(p => p.scrollWidth > p.clientWidth).map(p => p.textContent)"
+PHONES = [(320, 568), (360, 640), (640, 360)]
+# Text that is wider than a box around it, or taller than one that does not scroll to it.
+SPILLED = """() => {
+  const root = document.querySelector("dialog[open]") ?? document.body;
+  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), spilled = [];
+  for (let text; (text = texts.nextNode()); ) {
+    const owner = text.parentElement, range = new Range();
+    if (!text.data.trim() || !owner.checkVisibility() || owner.closest(".art, svg")) continue;
+    range.selectNodeContents(text);
+    const ink = range.getBoundingClientRect();
+    let scrolls = false;
+    for (let part = owner; part && ink.width; part = part != root && part.parentElement) {
+      const style = getComputedStyle(part), box = part.getBoundingClientRect();
+      if (style.clipPath != "none" || style.position == "fixed" && part != root) break;
+      if (["inline", "contents"].includes(style.display)) continue;
+      scrolls ||= style.overflowY == "auto";
+      const wide = ink.left < box.left - 1 || ink.right > Math.min(box.right, innerWidth) + 1;
+      const tall = !scrolls && (ink.top < box.top - 3 || ink.bottom > box.bottom + 3);
+      if (wide || tall) spilled.push(`${text.data} in ${part.cloneNode().outerHTML}`);
+    }
+  }
+  return spilled;
+}"""
 
 
-def each_size(visitor):
-    for width, height in SIZES:
+def each_size(visitor, sizes=SIZES):
+    for width, height in sizes:
         visitor.page.set_viewport_size({"width": width, "height": height})
         yield width, height
 
@@ -114,3 +142,82 @@ def test_a_new_screen_opens_at_its_top(visitor):
     visitor.press("Play again", "#review")
     visitor.sees("Your turn")
     expect(visitor.page.locator("#rivals")).to_be_in_viewport(ratio=0.99)
+
+
+def check_text(visitor, in_view=None):
+    for size in each_size(visitor, PHONES):
+        visitor.page.evaluate("scrollTo(0, 0)")
+        assert visitor.page.evaluate(SPILLED) == [], size
+        if in_view:
+            assert visitor.page.locator(in_view).count()
+            assert visitor.page.locator(in_view).evaluate_all(HIDDEN) == [], size
+
+
+def test_no_text_is_cut_in_a_game(visitor, host, monkeypatch):
+    more = {"scores": [12, 25, 3, 18], "rule": "yellow", "deck": "G7 I7", "known": ["R1"]}
+    game = Game.from_position(Rules.from_variant("full", 4), position(HANDS, PALETTES, **more))
+    table = table_at(game, *[Scripted(*[text_to_action("fold")] * 3)] * 3)
+    table.names[1:] = [f"pretrained-v1 {letter}" for letter in "ABC"]
+    monkeypatch.setattr(host, "open_table", lambda *_: table)
+    visitor.arrive()
+    check_text(visitor)
+    visitor.deal()
+    check_text(visitor, "#standing .chip")
+    chip, count = visitor.page.locator(".rival-hand:has(.chip) > :visible").evaluate_all(BOXES)
+    assert count["left"] - chip["right"] >= 5 or count["top"] >= chip["bottom"] - 1
+    visitor.press("Hint")
+    visitor.page.wait_for_selector(".suggestion")
+    check_text(visitor)
+    assert min(b["height"] for b in visitor.page.locator(".suggestion").evaluate_all(BOXES)) >= 44
+
+    held = []
+    visitor.page.route("**/advance", lambda route: held.append(route), times=1)
+    visitor.press("Fold")
+    visitor.press("Fold", "#fold")
+    visitor.page.wait_for_selector("#near-pace-0")
+    check_text(visitor, "#from-sidebar button")
+    held[0].continue_()
+    visitor.page.wait_for_selector("#summary")
+    check_text(visitor, ".scoreboard span b")
+
+
+def test_no_text_is_cut_in_a_review(visitor, tmp_path):
+    game = played_out(Rules.from_variant("full", 4, target=5))
+    Record.from_game(game, ["You", *["pretrained-v1"] * 3]).save(tmp_path / "game.json")
+    visitor.deal("advanced", deck="mini")
+    check_text(visitor)
+    visitor.press("New game", "header")
+    visitor.press("Your games", "#setup")
+    visitor.page.wait_for_selector("#games")
+    check_text(visitor)
+    visitor.press("Back", "#games")
+    visitor.page.set_input_files("#record-file", tmp_path / "game.json")
+    visitor.click("#review-seat-1")
+    visitor.click("#near-costly-0")
+    visitor.sees("The coach to pretrained-v1 A")
+    check_text(visitor, "#from-sidebar button, #actions button")
+    visitor.page.set_viewport_size({"width": 1280, "height": 800})
+    assert visitor.page.locator(".rival-hand .chip").evaluate_all(HIDDEN) == []
+
+
+def test_no_text_is_cut_at_a_real_table(visitor):
+    visitor.arrive()
+    visitor.press("At a real table", "#setup")
+    visitor.tap("G6 Y5 I4 G3 V3 O2 G1 Y2 R5")
+    check_text(visitor, "#zones button, #zones select")
+    visitor.press("Advice", "#picker")
+    visitor.page.wait_for_selector("#advice")
+    check_text(visitor)
+    visitor.keys("Escape")
+    visitor.page.select_option("#position-variant", "full")
+    visitor.page.select_option("#position-players", "4")
+    for zone, card in {"palette-2": "V4", "palette-3": "O7"}.items():
+        visitor.click(f"#zone-{zone}")
+        visitor.tap(card)
+    check_text(visitor)
+    visitor.press("Follow", "#picker")
+    visitor.page.wait_for_selector("#advice-0")
+    check_text(visitor, "#advice-0, #picker .card, #picker footer button, .zone")
+    visitor.enter("G6 G1", "Confirm")
+    visitor.tap("R6 O6")
+    check_text(visitor, "#picker button, .zone")

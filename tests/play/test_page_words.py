@@ -1,6 +1,7 @@
 """The page says what happened, to whom, and why."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -95,3 +96,45 @@ def test_a_failure_shows_in_the_dialog_and_a_needless_fold_gets_no_tick(visitor,
     visitor.press("Review", "#summary")
     visitor.sees("Folding gave the game up")
     expect(visitor.page.locator("#message .prospect")).to_have_class("prospect loses")
+
+
+def test_a_tie_is_named_at_the_table_in_a_refusal_and_at_the_end(visitor, seat_at):
+    tie = "as the highest card breaks a tie"
+    seat_at("basic", "Y1 | G1", "Y2 | G4", rule="yellow")
+    visitor.sees(f"winning with G4, {tie}", "#standing")
+    visitor.tap("Y1")
+    visitor.press("Change rule")
+    visitor.sees(f"G4 beats your Y2, {tie}")
+    visitor.press("Take back")
+    visitor.press("Fold")
+    visitor.press("Fold", "#fold")
+    visitor.sees(tie, "#summary")
+
+
+def test_a_slow_server_and_a_game_that_has_moved_on_get_a_word(visitor, seat_at):
+    seat_at("basic", "R7 O7 | G1 B2", "V2 | Y6")
+    page, held = visitor.page, []
+    page.route("**/move", lambda route: held.append(route))
+    visitor.tap("R7")
+    visitor.press("To palette")
+    visitor.press("Confirm")
+    expect(page.locator("#waiting")).to_have_css("opacity", "1")
+    page.request.post(held[0].request.url, data={"step": 0, "move": "palette O7"})
+    held[0].continue_()
+    visitor.sees("moved on in another window", "#toast")
+    expect(page.locator("#waiting")).to_have_count(0)
+
+
+def test_what_cannot_work_is_said_at_once_and_blamed_on_its_cause(visitor):
+    page = visitor.page
+    visitor.arrive()
+    page.select_option("#seat-1", "nash")
+    visitor.sees("nash needs two players, the basic game and a small deck", "#setup .error")
+    page.route("**/review", lambda route: route.abort())
+    page.set_input_files("#record-file", RECORD)
+    expect(page.locator("#setup .error")).to_have_text(re.compile("^The server does not answer"))
+    page.select_option("#seat-1", "greedy")
+    visitor.choose("advanced", deck="mini")
+    visitor.sees("the match ends when the cards run short", "#setup")
+    visitor.press("Deal", "#setup")
+    visitor.sees("until cards run short", "#setting")

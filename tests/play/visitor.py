@@ -108,6 +108,24 @@ class Visitor:
         self.press("Deal", "#setup")
         self.button("Pause").wait_for()
 
+    def tap(self, cards):
+        for card in cards.split():
+            self.click(self.card(card))
+
+    def follow(self, deal, variant="basic", players=2):
+        self.arrive()
+        self.press("At a real table", "#setup")
+        self.page.select_option("#position-variant", variant)
+        self.page.select_option("#position-players", str(players))
+        self.tap(deal)
+        self.press("Follow", "#picker")
+        self.page.wait_for_selector(".following")
+
+    def enter(self, cards, name):
+        """Tells of a move at a real table."""
+        self.tap(cards)
+        self.confirm(name, "#picker")
+
     @property
     def step(self):
         return int(self.page.get_attribute("#frame", "data-step"))

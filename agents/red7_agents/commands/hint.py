@@ -29,7 +29,7 @@ class Options:
     """Rank your moves. Lists by player start with you, and go on in turn order."""
 
     hand: Cards
-    """Your hand, such as "O1 B2"."""
+    """Your hand, such as "O1 B2". A card may also be written 1o or "orange 1"."""
     palettes: Annotated[tuple[str, ...], arg(metavar="PALETTE PALETTE ...")]
     """Each player's palette. Quote one of several cards: "R2 G4" R7."""
     hand_sizes: Numbers
@@ -51,11 +51,13 @@ class Options:
     seven: str | None = None
     """The 7 that acts. It implies the phase "after seven"."""
     agent: str = "pretrained"
-    """Whom to ask: a name such as expert, a checkpoint or a run folder."""
+    """Whom to ask: a name such as expert, a checkpoint or a run folder. If it has no
+    win_chances, the chances are those of pretrained."""
     model: Models = ()
     """The class of a checkpoint's model, if that is your own."""
     json: bool = False
-    """Print JSON in place of the list."""
+    """Print JSON: version, players, variant, agent, chances_by, and moves, each with its move,
+    action, chance and why."""
 
 
 def run(options: Options) -> None:

@@ -10,6 +10,7 @@ from red7_agents.play.narration import PERSON, LogEntry, narrate
 from red7_agents.play.onlooker import after_draw, after_move, is_drawing, unseen
 from red7_agents.play.picture import Picture, picture_of
 from red7_agents.play.positions import doubts_about, view_at_table
+from red7_agents.play.results import target_of
 from red7_agents.play.table import VIEWER, OutOfTurnError
 from red7_env import Red7Error, Rules, View, engine, text_to_action
 from red7_env.errors import quote, within
@@ -27,7 +28,7 @@ class FollowedScene:
     status: Status
     rules: Rules
     variant: str
-    points_to_win: int
+    points_to_win: int | None
     picture: Picture
     log: list[LogEntry]
     winners: list[int]
@@ -100,7 +101,7 @@ class FollowedGame:
             status=status,
             rules=self.rules,
             variant=self.rules.variant,
-            points_to_win=self.rules.points_to_win,
+            points_to_win=target_of(self.rules),
             picture=picture_of(view, self.names),
             log=[entry for moment in moments for entry in narrate(moment, self.names)],
             winners=self.winners,

@@ -12,21 +12,24 @@ import numpy as np
 from red7_agents.play.hindsight import round_is_over
 from red7_env import IllegalActionError, Red7Error, View, action_to_text, engine
 from red7_env.engine import ALL_CARDS, FOLD, MAX_LEGAL, States
-from red7_env.notation.actions import action_parts
-from red7_env.notation.cards import CARD_NAMES, card_id, card_names
-from red7_env.refusal import why_illegal
+from red7_env.notation.actions import Parts, action_parts
+from red7_env.notation.cards import card_id, card_names
+from red7_env.refusal import why_illegal, would_act
 
 
 def after_move(view: View, action: int) -> View:
     """The view after the mover's action. A card that the viewer draws stays face down."""
-    mover, legal = view.to_move, np.empty(MAX_LEGAL, np.int64)
-    for states in _with_possible_hands(view, _turned_up(view, action)):
+    mover, parts, legal = view.to_move, action_parts(action), np.empty(MAX_LEGAL, np.int64)
+    for states in _with_possible_hands(view, _turned_up(view, parts)):
         count, _, _ = engine.refresh_solo(states, legal)
         if engine.play_solo(states, action, legal, count)[0] != engine.REFUSED:
             engine.conceal_all(states, view.seat)
             actions = [*(move.action for move in view.history), action]
             return View(view.rules, view.seat, np.append(view.engine_views(), states), actions)
-    reason = why_illegal(View(view.rules, mover, states), action)
+        guess = View(view.rules, mover, states)
+        if not (parts.deck or (parts.palette and would_act(guess, parts.palette))):
+            break  # the turn would end here, so the rest of the hand makes no difference
+    reason = why_illegal(guess, action)
     if mover != view.seat:
         reason = re.sub(r"\byou\b", "they", re.sub(r"\byour\b", "their", reason))
     raise IllegalActionError(f"'{action_to_text(action)}' is not legal: {reason}")
@@ -67,9 +70,9 @@ def _might_stay_in(view: View) -> bool:
     return any(engine.refresh_solo(s, legal)[0] > 1 for s in _with_possible_hands(view, []))
 
 
-def _turned_up(view: View, action: int) -> list[str]:
-    """The cards of this action that must have been face down in the mover's hand."""
-    mover, parts = view.to_move, action_parts(action)
+def _turned_up(view: View, parts: Parts) -> list[str]:
+    """The cards of a move that must have been face down in the mover's hand."""
+    mover = view.to_move
     if mover == view.seat or view.phase in ("after one", "after seven"):
         return []
     known = view.known_hands[mover]
@@ -105,7 +108,7 @@ def _with_possible_hands(view: View, named: list[str]) -> Iterator[States]:
     for usable in _usable_cards(cards, size, view.rules.actions):
         hand = [*dict.fromkeys([*usable, *cards])][:size]
         states = present.copy()
-        states[0]["hands"][mover] |= sum(1 << CARD_NAMES.index(card) for card in named + hand)
+        states[0]["hands"][mover] |= sum(1 << card_id(card) for card in named + hand)
         yield states
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from red7_agents.play.hindsight import before_last_move
 from red7_agents.play.picture import shown_palettes
-from red7_env import Game, View, matching
+from red7_env import Game, Rules, View, matching
 from red7_env.engine import FOLD
 
 
@@ -16,6 +16,12 @@ class RoundResult:
     points: int
     last_out: int
     why_out: str  # it follows that player's name
+
+
+def target_of(rules: Rules) -> int | None:
+    """The points that win a match, unless the whole deck is worth fewer."""
+    worth = rules.colours * sum(range(rules.numbers + 1))
+    return rules.points_to_win if rules.points_to_win <= worth else None
 
 
 def result_of(game: Game, index: int) -> RoundResult:

@@ -9,7 +9,7 @@ from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate, told_apart
 from red7_agents.play.picture import Picture, picture_of
 from red7_agents.play.reasons import reasons_for
-from red7_agents.play.results import RoundResult, result_of, result_seen
+from red7_agents.play.results import RoundResult, result_of, result_seen, target_of
 from red7_agents.play.table import VIEWER, winners_of
 from red7_env import Rules, View, action_to_text
 from red7_env.engine import FOLD
@@ -53,7 +53,7 @@ class Frame:
 class Review:
     rules: Rules
     variant: str
-    points_to_win: int
+    points_to_win: int | None
     names: list[str]
     frames: list[Frame]
     log: list[LogEntry]
@@ -116,7 +116,7 @@ def _review(
     record: str,
 ) -> Review:
     costliest = [_costliest(frames, seat) for seat in range(rules.players)]
-    setting = rules, rules.variant, rules.points_to_win
+    setting = rules, rules.variant, target_of(rules)
     return Review(*setting, names, frames, log, costliest, winners, record)
 
 

@@ -10,7 +10,7 @@ from red7_agents.play.coach import Advice, Coach, shortlist
 from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate, told_apart
 from red7_agents.play.picture import Picture, picture_of
-from red7_agents.play.results import RoundResult, result_of
+from red7_agents.play.results import RoundResult, result_of, target_of
 from red7_env import Game, Red7Error, Rules, View
 from red7_env.record import Record
 
@@ -39,7 +39,7 @@ class Scene:
     agents: list[str | None]  # each seat's label, or None for the person
     rules: Rules
     variant: str
-    points_to_win: int
+    points_to_win: int | None
     picture: Picture
     log: list[LogEntry]
     results: list[RoundResult]
@@ -116,7 +116,7 @@ class Table:
             agents=self.labels,
             rules=view.rules,
             variant=view.rules.variant,
-            points_to_win=view.rules.points_to_win,
+            points_to_win=target_of(view.rules),
             picture=picture_of(view, self.names),
             log=self._log.copy(),
             results=self._results.copy(),

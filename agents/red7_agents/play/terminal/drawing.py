@@ -15,6 +15,7 @@ from rich.text import Text
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Advice
 from red7_agents.play.narration import LogEntry, counted
+from red7_agents.play.results import target_of
 from red7_agents.play.table import VIEWER, Scene
 from red7_env import Rules, action_to_text
 from red7_env.notation.cards import RULE_TEXT
@@ -87,7 +88,7 @@ def table_panel(scene: Scene) -> Panel:
     if picture.known_deck:
         notes[0] += f", {picture.known_deck[0]} on top"
     if scene.rules.scoring:
-        notes += [f"round {picture.round}", f"first to {scene.points_to_win}"]
+        notes += [f"round {picture.round}", _goal(scene.rules)]
     title = Text.assemble("Rule: ", _rule(picture.rule), f" {RULE_TEXT[picture.rule]} wins")
     return Panel(
         seats,
@@ -134,12 +135,15 @@ def how_to_play(rules: Rules) -> RenderableType:
     if rules.draw:
         lines.append("Discard a number higher than your palette's size, and you draw a card.")
     if rules.scoring:
-        goal = rules.points_to_win
-        lines.append(f"A round's winner scores the cards that meet the rule. First to {goal} wins.")
+        lines.append(f"A round's winner scores the cards that meet the rule. Play {_goal(rules)}.")
     if rules.actions:
         lines.append("Odd cards act when you play them to your palette:")
         lines += [f"  {number}: {action}" for number, action in CARD_ACTIONS.items()]
     return Group(*lines)
+
+
+def _goal(rules: Rules) -> str:
+    return f"first to {target}" if (target := target_of(rules)) else "until cards run short"
 
 
 def typing_help() -> RenderableType:

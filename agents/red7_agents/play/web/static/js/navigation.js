@@ -25,8 +25,7 @@ const SCREENS = {
   table: async (_, id) => followedScreen(id, await api.followed(id)),
   position: () => ({ kind: "position", zone: "hand", past: [] }),
   async review({ record, seat = 0, step = 0 }, source, id) {
-    const asked = source === "table" ? api.followedReview(id) : reviewOf(record, id);
-    const review = await asked;
+    const review = await (source === "table" ? api.followedReview(id) : reviewOf(record, id));
     return { kind: "review", review, seat, step: Math.min(step, review.frames.length - 1) };
   },
 };
@@ -82,7 +81,7 @@ async function arrive() {
     else await show(place, false);
   } catch (error) {
     if (wanted && wanted !== place) return;
-    if (error instanceof OpenElsewhere) change(state, { dialog: setup(), error: error.message });
+    if (error instanceof OpenElsewhere) change(state, { dialog: gameDialog(), error: error.message });
     else change(state, { screen: { kind: "failed", message: error.message, retry: arrive } });
   }
 }
@@ -109,8 +108,8 @@ export function start() {
   arrive();
 }
 
-const setup = () => ({ kind: "setup", wish: state.wish });
-export const askForGame = () => showDialog(setup());
+const gameDialog = () => ({ kind: "setup", wish: state.wish });
+export const askForGame = () => showDialog(gameDialog());
 
 /** One more than `count` is asked for, to learn whether there are more. */
 export const listGames = (count = GAMES_AT_FIRST) =>

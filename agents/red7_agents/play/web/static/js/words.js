@@ -19,10 +19,6 @@ export function whoWins(names, winners, prize) {
 
 export const gameName = (rules) => (rules.scoring ? "the match" : "the game");
 
-/** Whether a match can reach its target. A small deck may not have the points. */
-export const hasTarget = ({ rules: { colours, numbers }, points_to_win }) =>
-  (colours * numbers * (numbers + 1)) / 2 >= points_to_win;
-
 export const variantName = (variant) => capital(variant.replaceAll("+", " + "));
 
 /** The setting in words, such as "Full · round 2 · first to 30". */
@@ -31,8 +27,7 @@ export function settingOf({ rules, variant, points_to_win }, picture) {
   return [
     variantName(name),
     rules.scoring ? `round ${picture.round}` : counted(rules.players, "player"),
-    rules.scoring &&
-      (hasTarget({ rules, points_to_win }) ? `first to ${points_to_win}` : "until cards run short"),
+    rules.scoring && (points_to_win ? `first to ${points_to_win}` : "until cards run short"),
     rules.colours * rules.numbers < 49 &&
       `${counted(rules.colours, "colour")}, 1 to ${rules.numbers}`,
   ]

@@ -15,7 +15,7 @@ function takeIn(game, scene) {
   if (scene.status === "your move") askCoach(game);
 }
 
-export async function askCoach(game) {
+async function askCoach(game) {
   const { id, scene } = game;
   const advice = await api.followedAdvice(id, scene.step).then(
     (moves) => ({ moves }),
@@ -29,6 +29,8 @@ const request = (game, call) =>
 
 export const enter = (game, entry) =>
   request(game, () => api.enter(game.id, game.scene.step, entry));
+
+export const refresh = (game) => request(game, () => api.followed(game.id));
 
 export const undo = (game) => request(game, () => api.undo(game.id, game.scene.step));
 

@@ -12,7 +12,7 @@ import { state } from "../state.js";
 import { standing } from "../table/centre.js";
 import { logLine, logPanel } from "../table/sidebar.js";
 import { capital, counted, gameName, ruleText, settingOf, whoWins } from "../words.js";
-import { askCoach, enter, pick, room, undo } from "./entries.js";
+import { enter, pick, refresh, room, undo } from "./entries.js";
 
 const REQUESTS = {
   turn: "tap the cards played, the palette's first",
@@ -106,7 +106,7 @@ function advice(game) {
   const { advice, scene } = game;
   if (advice?.moves) return adviceList(advice, scene.rules, (move) => enter(game, move));
   const words = advice?.failure.message ?? "The coach is thinking…";
-  const again = advice && button("retry", "Try again", () => askCoach(game));
+  const again = advice && button("retry", "Try again", () => refresh(game));
   return el("div", { class: "advice" }, el("p", { class: "footnote" }, words), again);
 }
 

@@ -5,7 +5,7 @@ import { button, classes, el } from "../dom.js";
 import { glyph } from "../glyphs.js";
 import { deal, goTo, saveGame } from "../navigation.js";
 import { closeDialog, state } from "../state.js";
-import { counted, gameName, hasTarget, ruleText, whoWins, whyItEnded } from "../words.js";
+import { counted, gameName, ruleText, whoWins, whyItEnded } from "../words.js";
 import { advance } from "./live.js";
 
 export const namesIn = (scene) => scene.picture.seats.map((seat) => seat.name);
@@ -59,7 +59,7 @@ export function summaryDialog() {
 }
 
 function whyTheMatchEnded({ picture, points_to_win }) {
-  const reached = picture.seats.find((seat) => seat.score >= points_to_win);
+  const reached = points_to_win && picture.seats.find((seat) => seat.score >= points_to_win);
   if (reached) return `${reached.name} reached the target of ${counted(points_to_win, "point")}.`;
   return "Too few cards are left for another round, so the highest score wins.";
 }
@@ -71,9 +71,8 @@ function explanation(scene, result) {
   return `${whyItEnded(names, result)} ${names[result.winner]} ${feat} ${under}${scene.picture.tie}.`;
 }
 
-function scoreboard(scene) {
-  const { picture, results, points_to_win } = scene;
-  const max = hasTarget(scene) ? points_to_win : Math.max(1, ...picture.seats.map((s) => s.score));
+function scoreboard({ picture, results, points_to_win }) {
+  const max = points_to_win ?? Math.max(1, ...picture.seats.map((s) => s.score));
   const rows = picture.seats.map((seat, index) => {
     const won = results.filter((result) => result.winner === index);
     return el(
@@ -81,7 +80,7 @@ function scoreboard(scene) {
       {},
       el("b", {}, seat.name),
       el("progress", { value: seat.score, max, "aria-label": "points" }),
-      el("span", {}, el("b", {}, seat.score), hasTarget(scene) && ` / ${max}`),
+      el("span", {}, el("b", {}, seat.score), points_to_win && ` / ${max}`),
       el(
         "div",
         {},

@@ -23,7 +23,10 @@ export function turnOf(game) {
       const doubled = click.detail === 2 && game.draft.held === card;
       edit(game, (draft) => (doubled ? draft.putBest() : draft.pick(card)));
     },
-    drag: (card) => change(game.draft, { held: card }),
+    drag(card, { dataTransfer }) {
+      dataTransfer.setData("text/plain", card); // some browsers drag nothing without data
+      change(game.draft, { held: card });
+    },
     put: (place) => edit(game, (draft) => draft.put(draft.held, place)),
     /** Tabbing to another card lets go of the held one, so that only one looks chosen. */
     focused({ target }) {

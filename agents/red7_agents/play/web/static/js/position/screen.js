@@ -28,8 +28,8 @@ const REQUESTS = {
   "palette-1": "the next player's palette",
   "palette-2": "the third player's palette",
   "palette-3": "the fourth player's palette",
-  canvas: "the canvas, the top one last",
-  scored: "earlier rounds' scores",
+  canvas: "the canvas, the top card last",
+  scored: "the cards scored earlier",
 };
 const PHASES = [
   ["turn", "Start of my turn"],
@@ -62,9 +62,13 @@ function undo(screen) {
 
 /** A second tap takes the first back, so that the card returns to just where it was. */
 function tap(screen, card) {
-  if (screen.past.at(-1)?.tapped === card && !screen.chosenSince) undo(screen);
+  if (screen.past.at(-1)?.tapped === card) undo(screen);
   else edit(cards.toggled(state.position, card, screen.zone), card);
-  screen.chosenSince = false;
+}
+
+function choose(screen, zone) {
+  delete screen.past.at(-1)?.tapped; // its next tap moves it here
+  change(screen, { zone });
 }
 
 const askForAdvice = () =>
@@ -77,10 +81,7 @@ const askForAdvice = () =>
 export function positionView(screen) {
   const { position } = state;
   const zones = cards.zonesOf(position);
-  const row = (zone) =>
-    zoneRow(position, zone, zone === screen.zone, () =>
-      change(screen, { zone, chosenSince: true }),
-    );
+  const row = (zone) => zoneRow(position, zone, zone === screen.zone, () => choose(screen, zone));
   const deck = deckGrid(cards.rulesOf(position), {
     pick: (card) => tap(screen, card),
     chosen: cards.cardsIn(position, screen.zone),
@@ -103,11 +104,10 @@ export function positionView(screen) {
 
 /** Asks for cards, unless one has just been taken from another zone. */
 function lastTap({ past, zone }, position) {
-  const { tapped, position: before, zone: into } = past.at(-1) ?? {};
-  const from = tapped && into === zone && cards.zoneOf(before, tapped);
-  if (from && from !== cards.zoneOf(position, tapped) && from !== zone)
-    return [chip(tapped), ` was in ${ZONES[from].toLowerCase()}. Tap it again to undo.`];
-  return ["Tap the cards of ", el("b", {}, REQUESTS[zone])];
+  const { tapped, position: before } = past.at(-1) ?? {};
+  const from = tapped && cards.zoneOf(position, tapped) && cards.zoneOf(before, tapped);
+  if (from) return [chip(tapped), ` has moved from: ${ZONES[from]}`];
+  return ["Tap ", el("b", {}, REQUESTS[zone])];
 }
 
 function actions(screen, position) {

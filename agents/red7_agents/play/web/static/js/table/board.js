@@ -28,7 +28,7 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
         disabled: frozen || !usable,
         onFocus: turn.focused,
         draggable: inHand && usable && !frozen && draft.placesFor(name).length > 0,
-        onDragStart: () => drag(name),
+        onDragStart: (event) => drag(name, event),
         ...more,
       });
     },
@@ -40,7 +40,10 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
         "data-target": draft.prospect(draft.held, place),
         onClick,
         onDragOver: (event) => event.preventDefault(), // which allows the drop
-        onDrop: () => put(place),
+        onDrop(event) {
+          event.preventDefault();
+          put(place);
+        },
       };
     },
   };
