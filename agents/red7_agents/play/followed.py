@@ -47,7 +47,7 @@ class FollowedGame:
     def __init__(
         self, rules: Rules, seen: Mapping[str, Any], entries: Sequence[str] = (), step: int = 0
     ) -> None:
-        """`seen` is as `view_at_table` takes it. Unless it has `to_move`, a deal says who starts."""
+        """`seen` is as `view_at_table` takes it. Without `to_move`, a deal says who starts."""
         self.rules, self.seen, self.names = rules, seen, _NAMES[: rules.players]
         self.entries: list[str] = []
         start = view_at_table(rules, seen)

@@ -66,7 +66,7 @@ export function keepPlace() {
   try {
     history.replaceState(here(), "");
   } catch {
-    // Browsers limit how often, which a held arrow key can exceed. The next change makes up for it.
+    // Browsers limit how often, which a held key can exceed. The next change makes up for it.
   }
 }
 
@@ -81,7 +81,8 @@ async function arrive() {
     else await show(place, false);
   } catch (error) {
     if (wanted && wanted !== place) return;
-    if (error instanceof OpenElsewhere) change(state, { dialog: gameDialog(), error: error.message });
+    if (error instanceof OpenElsewhere)
+      change(state, { dialog: gameDialog(), error: error.message });
     else change(state, { screen: { kind: "failed", message: error.message, retry: arrive } });
   }
 }

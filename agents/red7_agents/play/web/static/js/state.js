@@ -1,7 +1,7 @@
 // All that the page knows. What it shows, and what it does by itself, follow from this alone.
 
 export const state = {
-  /** From the server: the `agents` on offer, the `variants`, a `proposal` for a game, `max_bytes`. */
+  /** From the server: the `agents` and `variants` on offer, a `proposal`, and `max_bytes`. */
   setup: null,
   /**
    * Null, or one of these by its `kind`. All but the last have a `place`: see navigation.js.
@@ -49,6 +49,7 @@ export const closeDialog = () => showDialog(null);
 export const orCatchUp = (request, catchUp) =>
   request.catch(async (error) => {
     if (error.status !== 409) throw error;
+    change(state, { error: "" }); // or the same words would not appear a second time
     const scene = await catchUp();
     state.error = "This game had moved on in another window. Here is where it stands.";
     return scene;

@@ -12,6 +12,7 @@ const KEYS = [
   ["P, C", "Put the chosen card on your palette, or on the canvas."],
   ["Enter, Esc", "Confirm, or take back."],
   ["H, E, F", "Hint, end the turn, or fold."],
+  ["← →, Home, End", "Step through a review."],
 ];
 
 const paragraph = (...text) => el("p", {}, text);
@@ -40,6 +41,10 @@ export function helpDialog() {
       [tag("canvas", "wins"), "This card can go to the canvas, as the new rule."],
       [tag("palette", "helps"), "It can go there only together with a second card."],
     ]),
+    paragraph(
+      "A raised palette card counts under the rule, and the winning ones have a gold edge. ",
+      "A green outline marks a card that your 1 or 7 can choose.",
+    ),
     el("h3", {}, "Ties"),
     paragraph(
       "If two palettes have equally many cards that meet the rule, the highest of those cards ",

@@ -131,7 +131,8 @@ function actions(game) {
   const { status, kinds } = scene;
   const action = (name, label, click, style, off) =>
     button(name, label, click, { style, disabled: state.busy || off });
-  const entry = (name, label, text, ...more) => action(name, label, () => enter(game, text), ...more);
+  const entry = (name, label, text, ...more) =>
+    action(name, label, () => enter(game, text), ...more);
   const back = picked.length
     ? action("take-back", "Take back", () => pick(game, picked.at(-1)), "quiet")
     : action("undo", "Undo", () => undo(game), "quiet", !scene.can_undo);
@@ -142,7 +143,11 @@ function actions(game) {
       setPosition(newPosition(scene.variant, scene.rules.players));
       goTo({ path: "position" });
     };
-    return [back, action("to-review", "Review", review), action("anew", "Next game", anew, "primary")];
+    return [
+      back,
+      action("to-review", "Review", review),
+      action("anew", "Next game", anew, "primary"),
+    ];
   }
   if (status === "deal") {
     const short = picked.length < room(scene);

@@ -67,8 +67,8 @@ function whyTheMatchEnded({ picture, points_to_win }) {
 function explanation(scene, result) {
   const names = namesIn(scene);
   const feat = scene.rules.scoring ? `scored ${counted(result.points, "point")}` : "stayed in";
-  const under = `under ${result.rule} (${ruleText[result.rule]})`;
-  return `${whyItEnded(names, result)} ${names[result.winner]} ${feat} ${under}${scene.picture.tie}.`;
+  const under = `under ${result.rule} (${ruleText[result.rule]})${scene.picture.tie}`;
+  return `${whyItEnded(names, result)} ${names[result.winner]} ${feat} ${under}.`;
 }
 
 function scoreboard({ picture, results, points_to_win }) {

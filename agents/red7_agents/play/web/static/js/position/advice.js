@@ -17,7 +17,11 @@ export function adviceList(advice, rules, play) {
       el("b", { class: "percent" }, `${percent}%`),
       el("div", {}, el("b", {}, withChips(move)), el("p", {}, withChips(why))),
     ];
-    return el("li", {}, button(`advice-${place}`, label, () => play(move)));
+    return el(
+      "li",
+      {},
+      button(`advice-${place}`, label, () => play(move)),
+    );
   };
   const shown = all ? moves : moves.slice(0, BEST_FEW);
   const showAll = () => change(advice, { all: true });

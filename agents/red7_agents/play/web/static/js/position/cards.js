@@ -61,7 +61,7 @@ export const resized = (position, seat, size) => ({
 
 const topOfCanvas = (position) => cardsIn(position, "canvas").at(-1);
 
-/** The changes for a tap on a card: into the zone, or out again. A new top discard sets the rule. */
+/** The changes for a tap on a card: into the zone, or out again. The top discard sets the rule. */
 export function toggled(position, card, zone) {
   const others = position.placed.filter(([placed]) => placed !== card);
   const placed = zoneOf(position, card) === zone ? others : [...others, [card, zone]];
@@ -81,7 +81,9 @@ export function nextOfDeal(position, zone) {
 export function doubtAboutRule(position) {
   const top = topOfCanvas(position);
   const colour = top && colourOf(top);
-  return top && colour !== position.rule && `${top} is on top of the canvas. Is the rule ${colour}?`;
+  return (
+    top && colour !== position.rule && `${top} is on top of the canvas. Is the rule ${colour}?`
+  );
 }
 
 /** As the server takes it. The 7 that acts is the last one put on the person's palette. */

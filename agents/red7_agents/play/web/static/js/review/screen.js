@@ -28,7 +28,11 @@ export function reviewView(screen) {
   const { picture, verdict } = frame;
   const marked = verdict?.played.move.match(/[A-Z][1-7]/g) ?? [];
   const words = verdict ? judgement(review, verdict) : ending(screen, frame);
-  const message = { ...words, fromSidebar: costliestInBrief(screen), actions: controls(screen, frame) };
+  const message = {
+    ...words,
+    fromSidebar: costliestInBrief(screen),
+    actions: controls(screen, frame),
+  };
   const log = logPanel(review.log.slice(0, frame.log_length), picture, review.rules);
   return {
     main: tableView(picture, review.rules, message, [chances(screen), log], { marked }),
