@@ -83,3 +83,11 @@ def measure(script):
         "margin": round(max(share - low, high - share), 1),
         "games": example.games,
     }
+
+
+def grpo():
+    """Who plays, the legal replies and the loss a move. It downloads the model."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [python_with(("trl",), scratch), ROOT / "examples" / "trl_grpo.py"]
+        output = subprocess.check_output(command, cwd=scratch, text=True)
+    return re.findall(r"^(.+): legal replies (.+)%, loss a move (.+) points", output, re.MULTILINE)

@@ -30,10 +30,7 @@ import small_games  # noqa: E402
 import strength  # noqa: E402
 
 STORE = HERE / "results.json"
-PAGES = [
-    HERE.parent / page
-    for page in ("README.md", "docs/results.md", "docs/small-games.md", "docs/libraries.md")
-]
+PAGES = [HERE.parent / "README.md", *sorted((HERE.parent / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 UNMEASURED = None
 
@@ -71,7 +68,7 @@ EXPLOITS = [
 RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
-SCRIPTS = ("calibration", "cores", "methods", "training", "vector", "speed")
+SCRIPTS = ("calibration", "cores", "grades", "methods", "training", "vector", "speed")
 
 
 def key(*parts):
@@ -108,6 +105,7 @@ def measurements():
             for name, steps in RESPONSES.items()
         },
         **{key("example", name): partial(libraries.measure, name) for name in libraries.EXAMPLES},
+        "example trl_grpo": libraries.grpo,
         "ladder": small_games.ladder,
         **{key("exploit", *row): partial(strength.exploit, *row) for row in EXPLOITS},
         **{key("latency", *t): partial(strength.latency, *t, MOVES_TIMED[t[0]]) for t in timed},
@@ -181,6 +179,11 @@ def examples(results):
     return table(["Script", "Learns with", "Wins against `greedy`, in %", "Games"], rows)
 
 
+def grpo(results):
+    rows = [[name, *cells] for name, *cells in results.get("example trl_grpo", [])]
+    return table(["Player", "Legal replies, in %", "Loss a move, in points"], rows)
+
+
 def exploits(results):
     rows = [
         [f"`{agent}`", f"`{flags}`", *share_cells(results.get(key("exploit", agent, flags)))]
@@ -243,6 +246,7 @@ BLOCKS = {
     "mini": mini,
     "ladder": lambda results: results.get("ladder", ""),
     "libraries": examples,
+    "grpo": grpo,
     "responses": responses,
     "pace": pace,
     "small_games": lambda _: small_games.table(small_games.stored()),
