@@ -11,15 +11,17 @@ import tyro
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecMonitor
 from torch import nn
 
 import red7_env
 from red7_agents import MOVE_FEATURES, PolicyAgent, evaluate, load
-from red7_agents.wrappers import MoveFeatures
+from red7_agents.wrappers import VectorMoveFeatures
+from red7_env.sb3 import SB3VecEnv
 from red7_env.wrappers import CardByCard
 
 MODEL_FILE = "runs/sb3_ppo.zip"
-ROWS = 57
+ENVS, ROWS = 128, 57
 
 
 class RowScorer(nn.Module):
@@ -72,17 +74,19 @@ def main(
     With --no-move-features, or with --card-by-card, the stock policy gets the raw observation.
     """
     move_features &= not card_by_card
-
-    def make_env() -> gymnasium.Env:
-        settings = {"players": players, "variant": variant, "illegal": "raise"}
-        env = gymnasium.make("red7/Red7-v0", opponents="pretrained-v1", **settings)
-        return MoveFeatures(env) if move_features else CardByCard(env) if card_by_card else env
+    settings = {"players": players, "variant": variant, "illegal": "raise"}
+    settings["opponents"] = "pretrained-v1"
+    if card_by_card:  # this wraps single environments, which are much slower
+        envs = make_vec_env("red7/Red7-v0", ENVS, wrapper_class=CardByCard, env_kwargs=settings)
+    else:
+        native = gymnasium.make_vec("red7/Red7-v0", ENVS, autoreset_mode="SameStep", **settings)
+        envs = VecMonitor(SB3VecEnv(VectorMoveFeatures(native) if move_features else native))
 
     torch.set_num_threads(1)
     model = MaskablePPO(
         RowPolicy if move_features else "MlpPolicy",
-        make_vec_env(make_env, n_envs=32, seed=seed),
-        n_steps=64,
+        envs,
+        n_steps=16,
         batch_size=256,
         n_epochs=3,
         learning_rate=lambda left: 3e-3 * left,
