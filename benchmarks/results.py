@@ -30,7 +30,8 @@ import small_games  # noqa: E402
 import strength  # noqa: E402
 
 STORE = HERE / "results.json"
-PAGES = [HERE.parent / "README.md", *sorted((HERE.parent / "docs").glob("*.md"))]
+MANUAL = ("results", "small-games", "libraries", "language-models")
+PAGES = [HERE.parent / "README.md", *(HERE.parent / "docs" / f"{name}.md" for name in MANUAL)]
 BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 UNMEASURED = None
 
