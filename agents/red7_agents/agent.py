@@ -140,7 +140,12 @@ class Agent(ABC):
         return next((depth for depth, space in spaces if name in space.__dict__), 0)
 
     def _latest(self, *names: str) -> str:
-        return min(names, key=self._depth)
+        for space in self._namespaces():
+            defined = space.__dict__
+            for name in names:
+                if name in defined:
+                    return name
+        return names[0]
 
     def _act_on_copies(self, view: View, count: int) -> list[int]:
         if self._latest(*self._ways_to_act) == "act_batch":
