@@ -1,4 +1,4 @@
-"""PPO from RLlib, by self-play: one policy holds every seat of the PettingZoo environment.
+"""PPO from RLlib on the move features, by self-play: one policy holds every seat.
 
 pip install -r examples/requirements/rllib.txt
 python examples/rllib_self_play.py
@@ -17,33 +17,37 @@ from ray.tune import register_env
 from torch import nn
 
 import red7_env
-from red7_agents import PolicyAgent, evaluate, load
+from red7_agents import MOVE_FEATURES, PolicyAgent, evaluate, load
+from red7_agents.wrappers import AECMoveFeatures
 
 ROLLOUT = 2048
 
 
-def mlp(outputs: int) -> nn.Module:
-    inputs = red7_env.OBSERVATION_SIZE
-    return nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, outputs))
+class RowScorer(nn.Module):
+    """One small network gives each legal row a number, and the others 0."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(len(MOVE_FEATURES), 64), nn.ReLU(), nn.Linear(64, 1))
+
+    def forward(self, tables, legal):
+        return torch.zeros(legal.shape).masked_scatter(legal, self.layers(tables[legal]))
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
-    """An action is `50 * palette card + canvas card`, so its logit is one for each, added."""
-
     def setup(self) -> None:
-        self.actor, self.critic = mlp(51 + 50), mlp(1)
+        self.actor, self.critic = RowScorer(), RowScorer()
 
-    def logits(self, observations, masks):
-        palette, canvas = self.actor(observations).split([51, 50], dim=-1)
-        logits = (palette[..., :, None] + canvas[..., None, :]).flatten(-2)
-        return logits.masked_fill(masks == 0, -1e9)
+    def logits(self, tables, masks):
+        return self.actor(tables, masks > 0).masked_fill(masks == 0, -1e9)
 
     def _forward(self, batch, **kwargs):
         seen = batch[Columns.OBS]
         return {Columns.ACTION_DIST_INPUTS: self.logits(seen["observation"], seen["action_mask"])}
 
     def compute_values(self, batch, embeddings=None):
-        return self.critic(batch[Columns.OBS]["observation"]).squeeze(-1)
+        tables, legal = batch[Columns.OBS]["observation"], batch[Columns.OBS]["action_mask"] > 0
+        return self.critic(tables, legal).sum(1) / legal.sum(1).clamp(min=1)
 
 
 def main(
@@ -52,7 +56,7 @@ def main(
     """Train for `steps` moves, then play `games` games against each baseline."""
     ray.init(num_cpus=1, include_dashboard=False)
     settings = {"players": players, "variant": variant, "illegal": "raise"}
-    register_env("red7", lambda _: PettingZooEnv(red7_env.env(**settings)))
+    register_env("red7", lambda _: PettingZooEnv(AECMoveFeatures(red7_env.env(**settings))))
     algorithm = (
         PPOConfig()
         # RLlib's own check of the environment ignores the mask.
@@ -65,9 +69,9 @@ def main(
             train_batch_size_per_learner=ROLLOUT,
             minibatch_size=256,
             num_epochs=2,
-            lr=1e-3,
+            lr=3e-3,
             gamma=1.0,
-            lambda_=0.95,
+            lambda_=0.8,
             use_kl_loss=False,
         )
         .debugging(seed=seed)
@@ -86,7 +90,7 @@ def main(
     def policy(observations, masks):
         return module.logits(torch.as_tensor(observations), torch.as_tensor(masks)).argmax(-1)
 
-    agent = PolicyAgent(policy, batched=True)
+    agent = PolicyAgent(policy, batched=True, move_features=True)
     rules = red7_env.Rules.from_variant(variant, players)
     for name in ("random", "greedy"):
         print(f"against {name}: {evaluate(agent, load(name, seed), rules, games)}")

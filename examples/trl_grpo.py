@@ -109,7 +109,7 @@ def main(
         num_generations=4,
         max_completion_length=REPLY_TOKENS,
         temperature=0.7,
-        learning_rate=5e-4,
+        learning_rate=1e-4,
         bf16=False,
         activation_checkpointing=False,
         logging_steps=1,
