@@ -14,6 +14,7 @@ from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.evaluation.result import Result
 from red7_agents.models.beliefs.features import BELIEF_FEATURES
 from red7_agents.models.features.names import MOVE_FEATURES
+from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURES
 from red7_agents.players.endpoint import EndpointError
 from red7_agents.players.mixture import Mixture
 from red7_agents.players.policy import PolicyAgent
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from red7_agents.evaluation.curves import plot_runs
     from red7_agents.models.building import save
     from red7_agents.models.evaluator import Evaluator, score_actions
-    from red7_agents.models.network import BeliefNetwork, MoveNetwork
+    from red7_agents.models.network import BeliefNetwork, LookaheadNetwork, MoveNetwork
     from red7_agents.players.network import NetworkAgent
     from red7_agents.runner.responses import best_response
     from red7_agents.runner.train import train
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 _LATER = {
     "Algorithm": "algorithms.base",
     "BeliefNetwork": "models.network",
+    "LookaheadNetwork": "models.network",
     "Evaluator": "models.evaluator",
     "MoveNetwork": "models.network",
     "NetworkAgent": "players.network",
@@ -56,6 +58,7 @@ _LATER = {
 
 __all__ = [
     "BELIEF_FEATURES",
+    "LOOKAHEAD_FEATURES",
     "MOVE_FEATURES",
     "PPO",
     "Agent",
@@ -64,6 +67,7 @@ __all__ = [
     "EndpointError",
     "Evaluator",
     "Exploitability",
+    "LookaheadNetwork",
     "Mixture",
     "MoveNetwork",
     "NetworkAgent",

@@ -80,6 +80,7 @@ from red7_env.engine.standing import (
     matching_group,
     rules_ahead,
     standings,
+    standings_with,
 )
 from red7_env.engine.state import (
     ACTION_STRIDE,

@@ -10,8 +10,6 @@ from torch import nn
 
 from red7_agents.imports import described, imported, name_of, same_name
 from red7_agents.models.checkpoint import (
-    BELIEF_NETWORK,
-    MOVE_NETWORK,
     Checkpoint,
     DamagedCheckpointError,
     save_checkpoint,
@@ -20,7 +18,7 @@ from red7_agents.models.evaluator import Evaluator
 from red7_agents.models.features.names import FEATURES
 from red7_agents.models.information_states import InformationStates
 from red7_agents.models.inputs import INPUTS
-from red7_agents.models.network import OUTPUTS, BeliefNetwork, MoveNetwork, copy_of, is_finite
+from red7_agents.models.network import BUILT_IN_MODELS, OUTPUTS, MoveNetwork, copy_of, is_finite
 from red7_agents.models.threads import evaluating, seeded, single_threaded
 from red7_env import Game, Red7Error
 from red7_env.aliases import EXPORTS
@@ -31,7 +29,6 @@ from red7_env.files import PathLike, user_path
 Model = Callable[[int], nn.Module] | nn.Module | str
 
 MAX_LAYERS = 16
-BUILT_IN_MODELS = {MOVE_NETWORK: MoveNetwork, BELIEF_NETWORK: BeliefNetwork}
 
 _COMPILED = "_orig_mod."  # what `torch.compile` puts before the names of weights
 

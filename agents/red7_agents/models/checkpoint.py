@@ -23,6 +23,7 @@ from torch import Tensor
 
 from red7_agents.models.beliefs.inference import BELIEF_VERSION
 from red7_agents.models.features.names import FEATURE_VERSION
+from red7_agents.models.lookahead.features import LOOKAHEAD_VERSION
 from red7_agents.models.packing import Packer, UnpackableError, Unpacker
 from red7_agents.models.threads import single_threaded
 from red7_env import Red7Error
@@ -36,9 +37,10 @@ VERSIONS = {
     "information_state": INFORMATION_STATE_VERSION,
     "features": FEATURE_VERSION,
     "readings": BELIEF_VERSION,
+    "lookahead": LOOKAHEAD_VERSION,
 }
 MAX_BYTES = 8 << 30
-MOVE_NETWORK, BELIEF_NETWORK = "red7_agents:MoveNetwork", "red7_agents:BeliefNetwork"
+MOVE_NETWORK = "red7_agents:MoveNetwork"
 
 # A safetensors file opens with the length of a JSON header, which the format limits.
 _LENGTH_BYTES = 8
@@ -153,8 +155,9 @@ def _checked_header(path: Path, metadata: dict[str, str]) -> dict[str, Any]:
             _upgrade_format_1(header)
         if header["versions"]["format"] == 2:  # only `extras` differ
             header["versions"]["format"] = 3
-        # A file that does not name this version holds a model that takes no belief features.
+        # A file that does not name these versions holds a model that takes no such features.
         header["versions"].setdefault("readings", BELIEF_VERSION)
+        header["versions"].setdefault("lookahead", LOOKAHEAD_VERSION)
         for name, known in VERSIONS.items():
             if (version := header["versions"][name]) != known:
                 raise Red7Error(

@@ -42,7 +42,12 @@ class Evaluator:
             games = InformationStates.of_batch(games, np.arange(games.size))
         elif not isinstance(games, InformationStates):
             raise Red7Error(f"a model scores the moves of a red7_env.Batch, not {quote(games)}")
-        starts, batch_index, actions = games.moves(every_legal)
+        return self.scores_of(games, *games.moves(every_legal))
+
+    def scores_of(
+        self, games: InformationStates, starts: Ints, batch_index: Ints, actions: Ints
+    ) -> "ActionScores":
+        """Of only these legal moves, laid out as in `ActionScores`."""
         chunk = _CPU_CHUNK if next(self.model.parameters()).is_cpu else _GPU_CHUNK
         outputs = np.empty((OUTPUTS, len(actions)), np.float32)
         with single_threaded(), torch.inference_mode():

@@ -13,6 +13,7 @@ from red7_agents.models.beliefs.features import BELIEF_FEATURE_COUNT, describe_b
 from red7_agents.models.beliefs.inference import infer_beliefs
 from red7_agents.models.features.describe import describe_moves
 from red7_agents.models.features.names import FEATURES
+from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURE_COUNT, describe_lookahead
 from red7_agents.models.moves import list_moves, observe_views
 from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Batch, Red7Error, View
 from red7_env.engine import MAX_LEGAL, STATE, Floats, Ints, States
@@ -109,6 +110,11 @@ class InformationStates:
         features = np.empty((len(actions), FEATURES), np.float32)
         describe_moves(self.views, batch_index, actions, np.empty(1, STATE), features)
         return features
+
+    def lookahead_features(self, batch_index: Ints, actions: Ints) -> Floats:
+        out = np.empty((len(actions), LOOKAHEAD_FEATURE_COUNT), np.float32)
+        describe_lookahead(self.views, batch_index, actions, np.empty(1, STATE), out)
+        return out
 
     @cached_property
     def beliefs(self) -> Ints:

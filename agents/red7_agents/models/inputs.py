@@ -18,7 +18,8 @@ from red7_env.engine import Ints
 from red7_env.errors import quote
 
 PER_POSITION = ("observations", "information_states")
-INPUTS = ("belief_features", "actions", "batch_index", *PER_POSITION)
+_FEATURE_BLOCKS = ("belief_features", "lookahead_features")
+INPUTS = (*_FEATURE_BLOCKS, "actions", "batch_index", *PER_POSITION)
 
 _SPELLINGS = {name: name for name in INPUTS} | {o: n for o, n in KEYWORDS.items() if n in INPUTS}
 _INDICES = ("actions", "batch_index")
@@ -66,9 +67,9 @@ class Signature:
         """
         wanted = self.inputs
         arrays: dict[str, np.ndarray] = {"features": info_states.features(batch_index, actions)}
-        if "belief_features" in wanted:
-            arrays["belief_features"] = info_states.belief_features(batch_index, actions)
-        if wanted - {"belief_features"}:
+        for block in filter(wanted.__contains__, _FEATURE_BLOCKS):
+            arrays[block] = getattr(info_states, block)(batch_index, actions)
+        if wanted.difference(_FEATURE_BLOCKS):
             positions, arrays["batch_index"] = np.unique(batch_index, return_inverse=True)
             arrays["actions"] = actions
         if "observations" in wanted:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from red7_agents.models.beliefs.features import BELIEF_FEATURE_COUNT
+from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURE_COUNT
 from red7_agents.models.threads import single_threaded
 from red7_env.aliases import with_old_keywords
 
@@ -57,6 +58,23 @@ class BeliefNetwork(MoveNetwork):
         return super().forward(torch.cat([features, belief_features], 1))
 
 
+class LookaheadNetwork(MoveNetwork):
+    """The same, on the move features, the belief features and the lookahead features."""
+
+    def __init__(self, features: int, widths: Sequence[int] = DEFAULT_WIDTHS) -> None:
+        super().__init__(features + BELIEF_FEATURE_COUNT + LOOKAHEAD_FEATURE_COUNT, widths)
+
+    def forward(  # type: ignore[override]
+        self, features: Tensor, belief_features: Tensor, lookahead_features: Tensor
+    ) -> Tensor:
+        return super().forward(torch.cat([features, belief_features, lookahead_features], 1))
+
+
+BUILT_IN_MODELS = {
+    f"red7_agents:{kind.__name__}": kind for kind in (MoveNetwork, BeliefNetwork, LookaheadNetwork)
+}
+
+
 def quickest_dtype(device: torch.device) -> torch.dtype:
     """bfloat16 on a CPU with instructions for it, where it is over twice as fast; else float32."""
     return torch.bfloat16 if device.type == "cpu" and _cpu_has_bfloat16() else torch.float32
@@ -95,7 +113,7 @@ def frozen_copy(model: nn.Module) -> nn.Module:
 def quick_copy(model: nn.Module) -> nn.Module:
     """A frozen copy for play. Only our own network is known to bear fewer digits."""
     twin = frozen_copy(model)
-    if type(twin) is MoveNetwork or type(twin) is BeliefNetwork:
+    if isinstance(twin, MoveNetwork) and type(twin) in BUILT_IN_MODELS.values():
         twin.to(quickest_dtype(twin.head.weight.device))
     return twin
 

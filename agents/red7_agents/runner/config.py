@@ -53,7 +53,7 @@ class RunConfig:
     algorithm: str = DEFAULT_ALGORITHM
     """vine-ppo, ppo, or your own as package.module:Class. With it, --help shows its settings."""
     model: str | None = None
-    """red7_agents:MoveNetwork (the default), red7_agents:BeliefNetwork, or your own module."""
+    """red7_agents:MoveNetwork (the default), :BeliefNetwork, :LookaheadNetwork, or your own."""
     init: str | None = None
     """Start from the weights of pretrained, a checkpoint or a run folder, from any setting."""
     widths: tuple[int, ...] = bounded(DEFAULT_WIDTHS, 1, 4096)

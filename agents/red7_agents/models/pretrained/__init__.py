@@ -8,10 +8,10 @@ from red7_env import Rules
 from red7_env.engine import Ints, States
 from red7_env.rules import blank_states
 
-# `pretrained-v1` never changes, so that published results stay comparable.
-GENERATIONS = {"pretrained": ".", "pretrained-v1": "v1"}
+# The numbered ones never change, so that published results stay comparable.
+GENERATIONS = {"pretrained": ".", "pretrained-v1": "v1", "pretrained-v2": "v2"}
 # A difference of 1 in a policy logit stands for this much advantage: each one's entropy bonus.
-LOGIT_SCALES = {"pretrained": 0.025, "pretrained-v1": 0.05}
+LOGIT_SCALES = {"pretrained": 0.025, "pretrained-v1": 0.05, "pretrained-v2": 0.025}
 # Basic has networks of its own, because search is hardest to beat there.
 NETWORKS = ("general", "duel", "crowd")
 
@@ -21,7 +21,9 @@ def folder(generation: str) -> Path:
 
 
 def files(generation: str) -> list[Path]:
-    return [folder(generation) / f"{name}.safetensors" for name in NETWORKS]
+    """A generation that has no network of its own for some settings keeps that of v2."""
+    own = (folder(generation) / f"{name}.safetensors" for name in NETWORKS)
+    return [file if file.exists() else folder("pretrained-v2") / file.name for file in own]
 
 
 def file_numbers(states: States) -> Ints:

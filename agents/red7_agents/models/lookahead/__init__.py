@@ -1,0 +1,1 @@
+"""Features that look one reply and one answer ahead."""
