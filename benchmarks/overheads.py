@@ -89,7 +89,9 @@ def main():
     rows = []
     for pair in PAIRS:
         (work, slow), (other, quick) = cpu_rates(pair, SECONDS).items()
-        rows.append([work, f"{1e6 / slow:.0f}", other, f"{1e6 / quick:.0f}", f"{quick / slow:.1f}x"])
+        rows.append(
+            [work, f"{1e6 / slow:.0f}", other, f"{1e6 / quick:.0f}", f"{quick / slow:.1f}x"]
+        )
     print_table(["Work", "CPU microseconds", "Beside", "CPU microseconds", "Ratio"], rows)
 
 

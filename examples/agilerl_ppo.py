@@ -103,7 +103,9 @@ def main(
 
     @torch.no_grad()
     def policy(observations, masks):  # `get_action` would draw a move, and not take the likeliest
-        logits = learner.actor.head_net.wrapped(learner.actor.encoder(torch.as_tensor(observations)))
+        logits = learner.actor.head_net.wrapped(
+            learner.actor.encoder(torch.as_tensor(observations))
+        )
         return logits.masked_fill(~torch.as_tensor(masks), -1e9).argmax(-1)
 
     agent = PolicyAgent(policy, batched=True, move_features=True)

@@ -193,10 +193,10 @@ def _set_turn(state: State, fields: Fields, rules: Rules) -> None:
     out = fields.read("out", lambda seats: set(map(fields.seat, listed(seats))), ())
     seven = fields.read("seven", lambda name: NO_CARD if name is None else card_id(name))
     phase = fields.read("phase", _phase_id, "turn" if seven == NO_CARD else "after seven")
-    if (phase == AFTER_SEVEN) != (seven != NO_CARD):
-        raise Red7Error(
-            "position, seven: the phase 'after seven', and no other, needs the 7 that acts"
-        )
+    if phase != AFTER_SEVEN:
+        seven = NO_CARD
+    elif seven == NO_CARD:
+        raise Red7Error("position, seven: the phase 'after seven' needs the 7 that acts")
     if to_move in out:
         raise Red7Error(f"position, to_move: seat {to_move} is out of the round")
     if (rules.players - len(out) == 1) != (phase == GAME_OVER):

@@ -24,8 +24,8 @@ def seen_states_from(rules: Rules, seen: Mapping[str, Any]) -> tuple[int, States
     fields = Fields(seen, checked_rules(rules).players, _REQUIRED, optional)
     to_move = fields.read("to_move", fields.seat)
     seat = fields.read("seat", fields.seat, to_move)
-    acting = seen.get("seven") or plain(seen.get("phase")) not in ("", "turn", "game over")
-    if seat != to_move and acting:
+    phase = plain(seen.get("phase"))
+    if seat != to_move and (phase not in ("turn", "game over") if phase else seen.get("seven")):
         raise Red7Error(
             "position, phase: in the middle of a turn, only its player's view can be made"
         )

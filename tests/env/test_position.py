@@ -70,6 +70,11 @@ def test_bad_positions(change, message):
         Game.from_position(FULL, TABLE | change)
 
 
+def test_a_seven_means_nothing_beside_another_phase():
+    stray = Game.from_position(FULL, TABLE | {"phase": "turn", "seven": "R7"})
+    assert stray.position() == Game.from_position(FULL, TABLE).position()
+
+
 def test_steps_within_a_turn_need_the_actions_switch():
     with pytest.raises(Red7Error, match="needs the actions switch"):
         Game.from_position(Rules(3), TABLE | {"phase": "finish"})

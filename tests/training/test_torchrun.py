@@ -156,7 +156,8 @@ def test_a_users_model_and_algorithm_scale_out(torchrun, tmp_path):
 
 def test_opponents_and_past_policies_scale_out_and_resume(torchrun, tmp_path):
     league = "--players", 3, "--opponents", "self", "random", "past=2"
-    for flags in ((*league, "--steps", 640), ("--resume", "--steps", 1280)):
+    # The first launch ends on a point of the curve, or its last point would be one more.
+    for flags in ((*league, "--steps", 768), ("--resume", "--steps", 1280)):
         with torchrun("--nproc-per-node 2", tmp_path / "ranks", *flags) as job:
             assert f"Trained {flags[-1]:,} steps" in output_of(job)
     train(tmp_path / "threads", *league, "--steps", 1280)

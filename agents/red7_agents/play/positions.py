@@ -32,6 +32,8 @@ def view_at_table(rules: Rules, seen: Mapping[str, Any]) -> View:
             raise Red7Error("the game is over, so there is no move to choose")
         if seen.get("seven"):
             card_id(seen["seven"])
+            if phase != "after seven":
+                raise Red7Error("a 7 acts in the phase 'after seven', and no other")
         number = _ACTING.get(phase) if rules.actions else None
         if number and all(card[1] != number for card in table.palettes[0]):
             raise Red7Error(f"a {number} acts from your palette, but there is none in it")
