@@ -66,7 +66,9 @@ def _learning() -> None:
     from red7_agents.search.rollout import rollout
 
     batch, agent = Batch(Rules(), 2), load("pretrained")
-    InformationStates.of_batch(batch, np.arange(2)).observations(np.arange(2))
+    info_states = InformationStates.of_batch(batch, np.arange(2))
+    info_states.observations(np.arange(2))
+    info_states.lookahead_features(*info_states.moves()[1:])
     rollout(agent.model_for(Rules()), batch, agent.act_batch(batch))  # type: ignore[attr-defined]
 
 

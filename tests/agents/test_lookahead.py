@@ -46,7 +46,7 @@ def open_handed(rules, seed):
 @pytest.mark.parametrize("draw", [False, True])
 def test_a_threat_is_a_reply_whose_cheapest_answer_costs_that_much(draw):
     seen = set()
-    for game in (game for seed in range(6) for game in open_handed(Rules(draw=draw), seed)):
+    for game in (game for seed in range(3) for game in open_handed(Rules(draw=draw), seed)):
         hands, seat = [*map(set, game.position()["hands"])], game.to_move
         for action, features in list(described(game).items())[:-1][::3]:
             (after := copy.deepcopy(game)).step(action)

@@ -227,8 +227,16 @@ def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, s
     flags = f"--init {name} {setting} --steps 1 --games 8 --eval-games 2"
     assert main(["train", "--out", str(tmp_path), *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
+    file = pretrained.files(name)[pretrained.NETWORKS.index(source)]
+    assert file.stem == source and same_tensors(first.weights, load_checkpoint(file).weights)
+
+
+def test_init_pretrained_still_goes_with_the_network_that_it_was_released_as(tmp_path):
+    flags = "--init", "pretrained", "--model", "red7_agents:ReadingNetwork", "--variant", "full"
+    assert train(tmp_path, *flags, "--steps", 1) == 0
+    first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
     assert same_tensors(
-        first.weights, load_checkpoint(pretrained.folder(name) / f"{source}.safetensors").weights
+        first.weights, load_checkpoint(pretrained.files("pretrained-v2")[0]).weights
     )
 
 

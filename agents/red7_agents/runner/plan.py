@@ -16,6 +16,7 @@ from red7_agents.algorithms.settings import as_json, flag
 from red7_agents.imports import same_name
 from red7_agents.models.building import BUILT_IN_MODELS, model_name, widths_in
 from red7_agents.models.checkpoint import MOVE_NETWORK, Checkpoint
+from red7_agents.models.network import BeliefNetwork
 from red7_agents.registry import imports_code, load_weights
 from red7_agents.runner.config import (
     ADJUSTABLE,
@@ -34,8 +35,10 @@ from red7_agents.runner.trainer import saved_workers
 from red7_env import Red7Error
 from red7_env.errors import within
 from red7_env.files import trying_to
+from red7_env.notation.cards import plain
 
 DEFAULT_MODEL = MOVE_NETWORK
+_NEWEST = ("pretrained", "expert")
 
 # A sixth of an update holds the GIL, so further threads would mostly wait for each other.
 _MOST_DEFAULT_THREADS = 4
@@ -139,7 +142,7 @@ def _new_plan(request: Request, path: Path) -> Plan:
         getattr(given.get("model"), "widths", None) if config.model in BUILT_IN_MODELS else None
     )
     if config.init is not None:
-        start = load_weights(config.init, config.settings())
+        start = _first_weights(config)
         if (built_in := model_name(start.model["name"])) in BUILT_IN_MODELS:
             if config.model not in (None, built_in):
                 raise Red7Error(f"--init holds the built-in network {built_in}, not {config.model}")
@@ -154,6 +157,12 @@ def _new_plan(request: Request, path: Path) -> Plan:
         shared = max(_GAMES_IN_ALL // (config.threads * request.ranks), _FEWEST_DEFAULT_GAMES)
         config.games = min(config.games, shared)
     return Plan(path, config, start)
+
+
+def _first_weights(config: RunConfig) -> Checkpoint:
+    # Released commands ask for `pretrained` as the network that it then was in every setting.
+    as_before = config.model == model_name(BeliefNetwork) and plain(config.init) in _NEWEST
+    return load_weights("pretrained-v2" if as_before else str(config.init), config.settings())
 
 
 def _resumed_plan(request: Request, folder: RunFolder) -> Plan:
@@ -178,7 +187,7 @@ def _resumed_plan(request: Request, folder: RunFolder) -> Plan:
     for name in {*OF_ONE_LAUNCH, *budget, *given.keys() & ADJUSTABLE}:
         setattr(config, name, getattr(request.config, name))
     if start is None:
-        first = None if config.init is None else load_weights(config.init, config.settings())
+        first = None if config.init is None else _first_weights(config)
         return Plan(path, config, first)
     if "threads" not in given:
         config.threads = (

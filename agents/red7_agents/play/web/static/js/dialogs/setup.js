@@ -25,6 +25,7 @@ const NOTES = {
   ismcts: "Search",
   pretrained: "Trained network",
   "pretrained-v1": "The first trained network",
+  "pretrained-v2": "The second trained network",
   expert: "Network and search",
   nash: "Solved, for two in small Basic",
 };
