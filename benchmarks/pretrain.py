@@ -20,14 +20,15 @@ from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
 from red7_agents.runs import newest_first
 from red7_env import Rules
 
-# Those that people play most get the most games.
-PLAYERS = (2, 2, 3, 4)
-VARIANTS = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
-VARIANTS += ("advanced", "full") * 5
-COMMON = {"players": PLAYERS, "variant": VARIANTS, "epochs": 2, "algorithm": ShortlistPPO}
-COMMON |= {"eval_opponents": ["greedy"], "eval_games": 1, "checkpoint_seconds": 120}
+SWITCHED = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
+COMMON = {"algorithm": ShortlistPPO, "eval_opponents": ["greedy"], "eval_games": 1}
+# The settings that people play most are named most often, and so get the most games.
+COMMON |= {"players": (2, 2, 3, 4), "variant": SWITCHED + ("advanced",) * 7 + ("full",) * 4}
+COMMON |= {"threads": 2, "epochs": 1, "checkpoint_seconds": 120}
 STAGES = [
-    {"seed": 21, "steps": 3_000_000, "learning_rate": 0.005, "threads": 1, "games": 4096},
+    {"seed": 21, "steps": 1_343_488, "learning_rate": 0.005, "threads": 1, "games": 4096}
+    | {"epochs": 2, "variant": SWITCHED + ("advanced", "full") * 5},
+    {"seed": 22, "steps": 9_000_000, "learning_rate": 0.003, "skip_clear_choices": True},
 ]
 
 
@@ -52,7 +53,11 @@ def report(point: dict[str, float]) -> None:
 def main(folder: tyro.conf.Positional[Path], install: bool = False) -> None:
     """Train in this folder. --install then puts the result in the package."""
     folder.mkdir(parents=True, exist_ok=True)
-    settings = [Rules.from_variant(variant, players) for variant in VARIANTS for players in PLAYERS]
+    settings = [
+        Rules.from_variant(variant, players)
+        for variant in STAGES[0]["variant"]
+        for players in COMMON["players"]
+    ]
     weights = folder / "stage-0.safetensors"
     red7_agents.save(with_lookahead(general_of("pretrained-v2")), weights)
     for number, stage in enumerate(STAGES, 1):

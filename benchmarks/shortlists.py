@@ -31,12 +31,17 @@ class ShortlistPPO(VinePPO):
     class Config(VinePPO.Config):
         scout: str = "pretrained-v1"
         shortlist: int = 3
+        skip_clear_choices: bool = False
+        """Seldom roll out where one move has nearly all of the policy: it has little gradient."""
 
     def __init__(self, model, settings):
         super().__init__(model, settings)
         self.scout = red7_agents.load(self.config.scout).model_for(Rules(draw=True))
 
     def evaluate_actions(self, worker, scores, drawn, rollout_policy, opponent=None):
+        if self.config.skip_clear_choices:
+            doubt = 1 - scores.softmax()[scores.argmax()]
+            drawn = drawn[worker.random.random(len(drawn)) < np.clip(4 * doubt, 0.1, 1)]
         quick = Shortlisting(rollout_policy, Evaluator(self.scout), self.config.shortlist)
         return super().evaluate_actions(worker, scores, drawn, quick, opponent)
 

@@ -14,9 +14,9 @@ from red7_agents import runs
 from red7_agents.algorithms.base import Algorithm
 from red7_agents.algorithms.settings import as_json, flag
 from red7_agents.imports import same_name
-from red7_agents.models.building import BUILT_IN_MODELS, model_name, widths_in
+from red7_agents.models.building import model_name, widths_in
 from red7_agents.models.checkpoint import MOVE_NETWORK, Checkpoint
-from red7_agents.models.network import BeliefNetwork
+from red7_agents.models.network import BUILT_IN_MODELS, BeliefNetwork
 from red7_agents.registry import imports_code, load_weights
 from red7_agents.runner.config import (
     ADJUSTABLE,
