@@ -6,7 +6,8 @@ python benchmarks/results.py 'match *'    # first take those with such names, ag
 python benchmarks/results.py --missing '*'
 
 A page holds each table between two comments, and a test fails if it differs from results.json.
-Measurements that are timed need an idle machine, and `script speed` needs requirements.txt.
+Measurements that are timed need an idle machine, `script speed` needs requirements.txt, and
+`script overheads` needs examples/requirements/sb3.txt.
 """
 
 import argparse
@@ -37,7 +38,6 @@ UNMEASURED = None
 
 PLAYERS = (2, 3, 4)
 VARIANTS = ("basic", "advanced", "full")
-NAMED = [(variant, players) for variant in VARIANTS for players in PLAYERS]
 SWITCHES = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
 TIMED = [("basic", 2), ("basic", 4), ("full", 2), ("full", 4)]
 
@@ -52,9 +52,18 @@ SEARCHES = [
     ("expert", "pimc", "basic", 2, 1500),
     ("expert", "pretrained", "basic", 4, 1200),
     ("expert", "pretrained", "advanced", 2, 200),
+    ("pretrained-v2+search", "pretrained-v2", "advanced", 2, 200),
 ]
-# For `pretrained` in every setting: games in basic, and in the others.
-TABLES = {"pretrained-v1": (60_000, 4800), "greedy": (12_000, 2400), "ismcts": (9000, 960)}
+# Agent, opponent, variant and games, with each number of players.
+TABLES = [
+    *(("pretrained", "pretrained-v2", variant, 4800) for variant in VARIANTS[1:]),
+    *(("pretrained", "pretrained-v2", variant, 2400) for variant in SWITCHES),
+    ("pretrained", "pretrained-v1", "basic", 60_000),
+    ("pretrained", "greedy", "basic", 12_000),
+    *(("pretrained", "greedy", variant, 2400) for variant in VARIANTS[1:]),
+    ("pretrained", "ismcts", "basic", 9000),
+    *(("pretrained-v2", "ismcts", variant, 960) for variant in VARIANTS[1:]),
+]
 # By variant and players: the games against each opponent.
 FIVE_MINUTES = {
     ("basic", 2): {"greedy": 20_000, "pimc": 8000},
@@ -81,19 +90,7 @@ def printed_by(script):
 
 
 def measurements():
-    matches = [
-        *SEARCHES,
-        *(
-            ("pretrained", name, *s, n[s[0] != "basic"])
-            for name, n in TABLES.items()
-            for s in NAMED
-        ),
-        *(
-            ("pretrained", "pretrained-v1", v, players, 2400)
-            for v in SWITCHES
-            for players in PLAYERS
-        ),
-    ]
+    matches = [*SEARCHES, *((*row, players, n) for *row, n in TABLES for players in PLAYERS)]
     timed = [(name, *s) for name in MOVES_TIMED for s in TIMED if name != "pimc" or s == TIMED[0]]
     return {
         **{key("match", *row[:-1]): partial(strength.match, *row) for row in matches},
@@ -136,17 +133,16 @@ def searches(results):
 
 def pretrained(results):
     def cell(*match):
-        if not (figures := results.get(key("match", "pretrained", *match))):
+        if not (figures := results.get(key("match", *match))):
             return ""
         share, low, high = (100 * figures[name] for name in ("share", "low", "high"))
         return f"{share:.1f}±{max(share - low, high - share):.1f} ({figures['games']:,})"
 
     rows = [
-        [f"`{opponent}`", f"`{variant}`", *(cell(opponent, variant, n) for n in PLAYERS)]
-        for opponent in TABLES
-        for variant in VARIANTS + SWITCHES * (opponent == "pretrained-v1")
+        [*(f"`{name}`" for name in match), *(cell(*match, players) for players in PLAYERS)]
+        for *match, _ in TABLES
     ]
-    return table(["Against", "Variant", *(f"{n} players" for n in PLAYERS)], rows)
+    return table(["Agent", "Against", "Variant", *(f"{n} players" for n in PLAYERS)], rows)
 
 
 def five_minutes(results):
