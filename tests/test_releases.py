@@ -11,6 +11,7 @@ import torch
 import red7_agents
 from red7_agents import load, move_features, train
 from red7_agents.cli import main
+from red7_agents.models.information_states import InformationStates
 from red7_env import PROMPT_VERSION, Batch, Game, Record, Rules, prompt
 from tests.released import seeded_digests
 from tests.training.research import Reinforce
@@ -119,6 +120,22 @@ def test_belief_features_information_states_and_their_weights_are_the_same():
         assert hashlib.sha256(view.information_state()).hexdigest() == case["information_state"]
         expected = {int(action): chance for action, chance in case["chances"].items()}
         assert load(SECOND_RELEASE / "run").win_chances(view) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_league_of_format_3_opens_and_resumes(tmp_path):
+    run = Path(shutil.copytree(FIXTURES / "run_v3", tmp_path / "run"))
+    before = curve(run)
+    train(out=run, resume=True, steps=saved_steps(run) + 1)
+    assert curve(run)[:-1] == before and saved_steps(run) > saved_steps(FIXTURES / "run_v3")
+
+
+def test_lookahead_features_and_their_weights_are_the_same():
+    agent, cases = load(FIXTURES / "run_v3"), json.loads((FIXTURES / "run_v3.json").read_text())
+    for (view, _), case in zip(stored_views(), cases, strict=True):
+        state = InformationStates.of_views([view])
+        features = state.lookahead_features(*state.moves()[1:])[0]
+        assert features == pytest.approx(case["lookahead_of_first_action"], abs=1e-3)
+        assert agent.win_chances(view)[case["action"]] == pytest.approx(case["chance"], abs=1e-5)
 
 
 def test_the_hint_report_is_the_same(capsys):
