@@ -26,9 +26,9 @@ COMMON = {"algorithm": ShortlistPPO, "eval_opponents": ["greedy"], "eval_games":
 COMMON |= {"players": (2, 2, 3, 4), "variant": SWITCHED + ("advanced",) * 7 + ("full",) * 4}
 COMMON |= {"threads": 2, "epochs": 1, "checkpoint_seconds": 120}
 STAGES = [
-    {"seed": 21, "steps": 1_343_488, "learning_rate": 0.005, "threads": 1, "games": 4096}
-    | {"epochs": 2, "variant": SWITCHED + ("advanced", "full") * 5},
-    {"seed": 22, "steps": 9_000_000, "learning_rate": 0.003, "skip_clear_choices": True},
+    {"seed": 22, "steps": 6_500_000, "learning_rate": 0.003, "skip_clear_choices": True},
+    # Rollouts to the end of the round, from every kind of position, calibrate the chances.
+    {"seed": 23, "steps": 204_800, "learning_rate": 0.0005, "horizon": 0},
 ]
 
 
@@ -55,7 +55,7 @@ def main(folder: tyro.conf.Positional[Path], install: bool = False) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     settings = [
         Rules.from_variant(variant, players)
-        for variant in STAGES[0]["variant"]
+        for variant in COMMON["variant"]
         for players in COMMON["players"]
     ]
     weights = folder / "stage-0.safetensors"
