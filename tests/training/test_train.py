@@ -24,6 +24,7 @@ from red7_agents.runner.world import World, choose_device
 from red7_agents.runs import kept_steps
 from red7_env import Rules
 from tests.training.small_runs import (
+    SMALL,
     assert_same_run,
     contents,
     curve,
@@ -232,8 +233,8 @@ def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, s
 
 
 def test_init_pretrained_still_goes_with_the_network_that_it_was_released_as(tmp_path):
-    flags = "--init", "pretrained", "--model", "red7_agents:ReadingNetwork", "--variant", "full"
-    assert train(tmp_path, *flags, "--steps", 1) == 0
+    flags = "--init pretrained --model red7_agents:ReadingNetwork --variant full --steps 1"
+    assert main(["train", "--out", str(tmp_path), *SMALL, *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
     assert same_tensors(
         first.weights, load_checkpoint(pretrained.files("pretrained-v2")[0]).weights
