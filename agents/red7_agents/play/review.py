@@ -1,6 +1,6 @@
 """A saved game, step by step with all hands open, and the coach's verdict on each move."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from red7_agents.play.coach import Advice, Coach, shortlist
@@ -18,6 +18,9 @@ from red7_env.record import Record
 # A smaller loss, in percentage points, is within the coach's own error.
 COSTLY = 5
 MARKS_PER_SEAT = 3
+
+# Is told how many moves are rated, and of how many. Whatever it raises cancels the review.
+Progress = Callable[[int, int], object]
 
 
 @dataclass(frozen=True)
@@ -71,14 +74,16 @@ def _rated(advice: Advice, why: str = "") -> RatedMove:
     return RatedMove(action_to_text(advice.action), advice.percent, why)
 
 
-def review_of(record: Record, coach: Coach) -> Review:
+def review_of(record: Record, coach: Coach, progress: Progress | None = None) -> Review:
     game, names = record.replay(), told_apart(record.players)
+    tell, total = progress or _silent, len(record.moves)
     seats = range(game.rules.players)
     frames: list[Frame] = []
     log: list[LogEntry] = []
     for index in range(game.rounds):
         last_views = [game.view(seat, index) for seat in seats]
         for count, (seat, action) in enumerate(last_views[0].history):
+            tell(len(frames) - index, total)
             views = [view.rewound(count) for view in last_views]
             verdict = _verdict(coach, views[seat], action)
             frames.append(
@@ -88,23 +93,34 @@ def review_of(record: Record, coach: Coach) -> Review:
         picture = _open_picture(last_views, names)
         result = result_of(game, index) if round_is_over(last_views[0]) else None
         frames.append(Frame(picture, len(frames) - index, len(log), None, result))
+    tell(total, total)
     return _review(game.rules, names, frames, log, winners_of(game), record.to_json())
 
 
-def review_of_followed(game: FollowedGame, coach: Coach) -> Review:
+def review_of_followed(
+    game: FollowedGame, coach: Coach, progress: Progress | None = None
+) -> Review:
     """Of the person's moves alone, since nobody else's hand is known."""
+    tell = progress or _silent
+    total = sum(seat == VIEWER for last in game.rounds for seat, _ in last.history)
     frames: list[Frame] = []
     log: list[LogEntry] = []
-    for last in game.rounds:
+    for index, last in enumerate(game.rounds):
         for count, (seat, action) in enumerate(last.history):
             if seat == VIEWER:
+                tell(len(frames) - index, total)
                 view = last.rewound(count)
                 verdict = _verdict(coach, view, action)
                 frames.append(Frame(picture_of(view, game.names), 0, len(log), verdict))
             log += narrate(last.rewound(count + 1), game.names)
         result = result_seen(last) if round_is_over(last) else None
         frames.append(Frame(picture_of(last, game.names), 0, len(log), None, result))
+    tell(total, total)
     return _review(game.rules, [*game.names], frames, log, game.winners, record="")
+
+
+def _silent(done: int, total: int) -> None:
+    pass
 
 
 def _review(
