@@ -112,7 +112,14 @@ def test_a_game_that_is_drawn_many_times_counts_once():
 
 
 @pytest.mark.parametrize(
-    ("effort", "least", "most"), [({}, 250, 1050), ({"rollouts": 80}, 20, 104)]
+    ("effort", "least", "most"),
+    [
+        ({}, 250, 1049),
+        ({"rollouts": 80}, 20, 80),
+        ({"rollouts": 10}, 0, 10),
+        ({"rollouts": 3}, 0, 3),
+        ({"rollouts": 30, "determinizations": 20}, 20, 30),
+    ],
 )
 def test_the_effort_is_bounded(effort, least, most):
     class Counting(Agent):
@@ -122,7 +129,7 @@ def test_the_effort_is_bounded(effort, least, most):
 
     replies = []
     SearchAgent("pretrained", seed=0, sampler=uniform, opponent=Counting(), **effort).act(VIEW)
-    assert least < sum(replies) < most
+    assert least < sum(replies) <= most
 
 
 def test_a_race_trusts_rollouts_as_far_as_they_are_precise():

@@ -1,6 +1,7 @@
 """Any network, improved by search."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from red7_agents.search.determinize import ImportanceSampler, RejectionSampler, 
 from red7_agents.search.racing import QEstimates, Racing, Verdict
 from red7_agents.search.rollout import rollout
 from red7_env import Batch, Red7Error, Rules, View
-from red7_env.engine import FOLD, MAX_LEGAL, Ints
+from red7_env.engine import FOLD, MAX_LEGAL, Floats, Ints
 from red7_env.errors import checked_seed, quote, real_number, whole_number
 
 MAX_ROLLOUTS = 1_000_000
@@ -34,7 +35,7 @@ class SearchAgent(Agent):
     `agent` is a network agent, its name, a model or an `Evaluator`. The effort is not a time, so a
     seed gives the same moves however busy the machine is.
 
-    - `rollouts`: the most for a move. The default is 1000, and fewer where rounds are longer.
+    - `rollouts`: the most for a move. By default about 1000, or fewer where rounds are longer.
     - `determinizations`: in place of that, how many each of the `stages` draws.
     - `opponent`: the agent that the others are known to be. Without one, they are the network.
     - `sampler`: see `determinize.py`. The default reads the others' moves by that opponent model.
@@ -104,38 +105,53 @@ class SearchAgent(Agent):
         return {action: chances[action] for action in order}
 
     @single_threaded()
-    def _search(self, view: View, rated: bool) -> Verdict:
-        self._check_view(view)
-        rules, evaluator = view.rules, self._network.evaluator_for(view.rules)
-        if not self._logit_scale and rules not in self._fitted_scales:
-            self._fitted_scales[rules] = fitted_logit_scale(evaluator, rules)
-        scale = self._logit_scale or self._fitted_scales[rules]
+    def roll_out(
+        self, view: View, actions: Ints, count: int, horizon: int = 0
+    ) -> tuple[Floats, Floats]:
+        """The share of the win by determinization and action, and each determinization's weight."""
+        evaluator = self._network.evaluator_for(view.rules)
         sampler = self._sampler or (
             RejectionSampler(self._opponent)
             if self._opponent
-            else ImportanceSampler(evaluator, _OPPONENT_TEMPERATURE / scale)
+            else ImportanceSampler(evaluator, _OPPONENT_TEMPERATURE / self._scale(view.rules))
         )
+        games, weights = sampler(view, count, self._random)
+        vines = games.copy(np.arange(games.size).repeat(len(actions)))
+        shares = rollout(evaluator, vines, np.tile(actions, games.size), horizon, self._opponent)
+        return shares.reshape(games.size, -1), np.asarray(weights, np.float32)
+
+    def _scale(self, rules: Rules) -> float:
+        if not self._logit_scale and rules not in self._fitted_scales:
+            evaluator = self._network.evaluator_for(rules)
+            self._fitted_scales[rules] = fitted_logit_scale(evaluator, rules)
+        return self._logit_scale or self._fitted_scales[rules]
+
+    @single_threaded()
+    def _search(self, view: View, rated: bool) -> Verdict:
+        self._check_view(view)
+        rules, left = view.rules, self._rollouts or sys.maxsize
         per_stage = max((self._rollouts or _usual_rollouts(rules)) // self._stages, 1)
 
         def estimate(actions: Ints) -> QEstimates:
-            count = self._determinizations or math.ceil(per_stage / max(len(actions), 2))
-            games, weights = sampler(view, count, self._random)
-            weights = np.asarray(weights / np.sum(weights), np.float32)
-            vines = games.copy(np.arange(games.size).repeat(len(actions)))
-            first_moves = np.tile(actions, games.size)
-            shares = rollout(evaluator, vines, first_moves, self._horizon, self._opponent)
+            nonlocal left
+            wanted = self._determinizations or math.ceil(per_stage / max(len(actions), 2))
+            if not (count := min(wanted, left // len(actions))):
+                return QEstimates(np.zeros(len(actions), np.float32), 0)
+            left -= count * len(actions)
+            shares, weights = self.roll_out(view, actions, count, self._horizon)
+            weights = weights / weights.sum()
             # A game that was drawn twice weighs double, but tells no more than once.
-            size = 1 / float(weights @ weights)
-            return QEstimates(weights @ shares.reshape(games.size, -1), size)
+            return QEstimates(weights @ shares, 1 / float(weights @ weights))
 
         noise = _NOISE_WITH_HORIZON if self._horizon else _NOISE_TO_THE_END
-        race = Racing(self._candidates, self._stages, scale, noise)
-        return race(evaluator(InformationStates.of_views([view])).settled(), estimate, rated)
+        race = Racing(min(self._candidates, left), self._stages, self._scale(rules), noise)
+        scores = self._network.evaluator_for(rules)(InformationStates.of_views([view]))
+        return race(scores.settled(), estimate, rated)
 
 
 def fitted_logit_scale(evaluator: Evaluator, rules: Rules) -> float:
     """In some self-play: how far its next best moves trail in value, for how far in logits."""
-    games, value_gaps, logit_gaps = Batch(rules, 64), 0.0, 0.0
+    games, value_gaps, logit_gaps = Batch(rules, 64, seed=0), 0.0, 0.0
     for _ in range(16):
         scores = evaluator(games)
         top = scores.top(3)
