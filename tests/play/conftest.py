@@ -1,5 +1,8 @@
+import errno
+import os
 import socket
 import threading
+from contextlib import contextmanager
 
 import pytest
 import uvicorn
@@ -25,6 +28,22 @@ def browser():
 @pytest.fixture
 def host():
     return Host(seed=3)
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """A context in which no file can be written."""
+
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    @contextmanager
+    def filled():
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", refuse)
+            yield
+
+    return filled
 
 
 class Server:

@@ -197,7 +197,10 @@ def test_a_followed_game_of_version_1_opens_and_is_kept_at_each_step(tmp_path):
     with lobby().follow(ID, step=11) as game:
         assert game.entries == json.loads(KEPT.read_text())["entries"][:-1]
     (listing,) = lobby().latest(5)
-    assert (listing.followed, listing.first_hand, listing.scores) == (True, DEAL["hand"], [6, 0])
+    assert listing["followed"] and (listing["first_hand"], listing["scores"]) == (
+        DEAL["hand"],
+        [6, 0],
+    )
     with pytest.raises(UnknownGameError, match="another kind"), lobby().visit(ID):
         pass
 
@@ -213,5 +216,5 @@ def test_a_followed_game_of_version_1_opens_and_is_kept_at_each_step(tmp_path):
 )
 def test_a_damaged_file_says_why(tmp_path, change, message):
     (tmp_path / f"{ID}.json").write_text(json.dumps(json.loads(KEPT.read_text()) | change))
-    with pytest.raises(Red7Error, match=message):
-        Store(tmp_path).load(ID)
+    with pytest.raises(Red7Error, match=message), Lobby(Host(), Store(tmp_path)).follow(ID):
+        pass

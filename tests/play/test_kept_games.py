@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from red7_agents import MoveNetwork, save
 from red7_agents.play.host import Host
 from red7_agents.play.positions import taken_over
 from red7_agents.play.web.lobby import MAX_IN_MEMORY, Lobby, UnknownGameError
@@ -85,19 +84,19 @@ def test_the_list_passes_over_damaged_and_foreign_files(tmp_path, caplog):
     shutil.copy(KEPT, tmp_path / f"{ID}.json")
     shutil.copy(KEPT, tmp_path / "notes.json")
     (tmp_path / f"{ID[::-1]}.json").write_text("{")
-    assert [listing.id for listing in lobby_in(tmp_path).latest(5)] == [ID]
+    assert [listing["id"] for listing in lobby_in(tmp_path).latest(5)] == [ID]
     assert ID[::-1] in caplog.text
     with pytest.raises(UnknownGameError), lobby_in(tmp_path).visit("notes"):
         pass
 
 
-def test_games_stay_in_memory_if_the_folder_cannot_be_written(tmp_path, caplog):
+def test_games_stay_in_memory_if_the_folder_cannot_be_written(tmp_path):
     (tmp_path / "file").touch()
     lobby = lobby_in(tmp_path / "file" / "games")
     first, *_ = [lobby.add(table_at(Game(seed=1), None)) for _ in range(MAX_IN_MEMORY + 2)]
     with lobby.visit(first) as table:
         assert table.step == 0
-    assert len(lobby.latest(3)) == 3 and caplog.text.count("Games will end with the server") == 1
+    assert len(lobby.latest(3)) == 3 and "cannot write" in lobby.trouble
 
 
 def test_a_slow_game_holds_up_no_other(tmp_path):
@@ -124,22 +123,3 @@ def test_a_game_that_is_taken_over_looks_the_same_from_the_new_seat(seat):
         assert len(now.history) == len(then.history)
     with pytest.raises(Red7Error, match="the game is over there"):
         taken_over(record, len(record.moves), seat, 1)
-
-
-def test_a_game_does_not_go_on_against_a_namesake(tmp_path, caplog):
-    first, second = (tmp_path / run / "best.safetensors" for run in "ab")
-    for file in (first, second):
-        file.parent.mkdir()
-        save(MoveNetwork(240, [2]), file)
-
-    def reopened(file):
-        with Lobby(Host([str(file)]), Store(tmp_path)).visit(game_id) as table:
-            return table.labels
-
-    host = Host([str(first)])
-    game_id = Lobby(host, Store(tmp_path)).add(host.open_table(Rules(), [None, "best"]))
-    assert reopened(first) == [None, "best"]
-    with pytest.raises(Red7Error, match=r"against .*a.best.safetensors, not .*b.best"):
-        reopened(second)
-    first.unlink()
-    assert reopened(second) and "which is gone" in caplog.text

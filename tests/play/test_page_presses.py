@@ -94,7 +94,7 @@ def test_a_double_click_on_play_again_deals_one_game(visitor, server):
     again.wait_for()
     visitor.pause()
     visitor.pressing(again.dblclick)
-    assert len(list(server.folder.iterdir())) == 2
+    assert len(list(server.folder.glob("*.json"))) == 2
 
 
 def test_a_move_that_is_on_its_way_cannot_be_taken_back(visitor, seat_at):

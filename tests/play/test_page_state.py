@@ -136,3 +136,26 @@ def test_escape_does_not_leave_an_empty_page(visitor):
     visitor.keys("Escape")
     visitor.press("Deal", "#setup")
     assert visitor.await_status() == "your move"
+
+
+def test_the_page_says_while_it_cannot_save(visitor, full_disk):
+    visitor.deal()
+    with full_disk():
+        visitor.take_step()
+        visitor.sees("No space left on device", "#unsaved")
+    visitor.page.reload()
+    visitor.await_status()
+    expect(visitor.page.locator("#unsaved")).to_have_count(0)
+
+
+def test_the_page_asks_who_plays_on_for_an_opponent_that_is_gone(visitor, server):
+    server.folder.mkdir()
+    kept = RECORD.with_name("kept_game_v1.json").read_text().replace("greedy", "mine")
+    (server.folder / f"{'a' * 32}.json").write_text(kept)
+    visitor.arrive()
+    visitor.press("Your games", "#setup")
+    visitor.press("You, mine", "#games")
+    visitor.sees("This game is against mine", "#failed")
+    visitor.page.select_option("#opponent", "random")
+    visitor.press("Play on", "#failed")
+    visitor.sees("random", "#rivals")

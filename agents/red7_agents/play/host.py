@@ -3,6 +3,7 @@
 import itertools
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from red7_agents.agent import Agent
@@ -30,6 +31,11 @@ class Host:
         self._models = tuple(models)
         self._sources = {name: name for name in BUILT_IN}
         self.invited = [self._label(source) for source in invited]
+        # Where the weights are of the agents that were invited by a path.
+        self.files: dict[str | None, str] = {}
+        for label in set(self.invited) - set(BUILT_IN):
+            if (path := user_path(without_search(self._sources[label])[0])).exists():
+                self.files[label] = str(path.resolve())
         self._seed = None if seed is None else checked_seed(seed)
         self._games = 0
         self._lock = threading.Lock()
@@ -38,12 +44,13 @@ class Host:
     def labels(self) -> list[str]:
         return list(self._sources)
 
-    def file_of(self, label: str | None) -> str | None:
-        """Where an agent's weights are, if it was invited by a path."""
-        path = user_path(without_search(self._sources.get(label or "", ""))[0])
-        return (
-            str(path.resolve()) if path.name and label not in BUILT_IN and path.exists() else None
-        )
+    def able_to_play(self, rules: Rules) -> list[str]:
+        able = []
+        for label in self.labels:
+            with suppress(Red7Error):
+                self._agent(rules, label, seed=0)
+                able.append(label)
+        return able
 
     def check(self, rules: Rules, labels: Sequence[str]) -> None:
         """Raise `Red7Error` unless these agents load, and can play this setting.
@@ -76,10 +83,13 @@ class Host:
         if len(seats) != game.rules.players:
             raise Red7Error(f"the game has {game.rules.players} seats, not {len(seats)}")
         seed = game.opening()["seed"]
+
+        def player(seat: int, label: str) -> Player:
+            source = "random" if game.over else label  # a finished game opens without its agents
+            return Player(label, self._agent(game.rules, source, derive(seed, -1 - seat)))
+
         players = [
-            Player(PERSON, None)
-            if label is None
-            else Player(label, self._agent(game.rules, label, derive(seed, -1 - seat)))
+            Player(PERSON, None) if label is None else player(seat, label)
             for seat, label in enumerate(seats)
         ]
         return Table(game, players, resting)

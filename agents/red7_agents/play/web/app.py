@@ -1,7 +1,8 @@
 """The page's routes. They are private to the page, and change with it."""
 
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,18 +11,24 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from red7_agents.interrupts import Abandoned
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
-from red7_agents.play.followed import FollowedScene
+from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
 from red7_agents.play.positions import doubts_about
 from red7_agents.play.review import RatedMove, Review, explained, review_of, review_of_followed
 from red7_agents.play.saved import record_in
-from red7_agents.play.table import OutOfTurnError, Scene
+from red7_agents.play.table import OutOfTurnError, Table
 from red7_agents.play.web.guard import Access, guard, refusal
-from red7_agents.play.web.lobby import Listing, Lobby, UnknownGameError
-from red7_agents.play.web.requests import AtStep, EntryAtStep, MoveAtStep, NewGame, Position
+from red7_agents.play.web.lobby import AbsentAgentError, Kind, Lobby, UnknownGameError
+from red7_agents.play.web.requests import (
+    AtStep,
+    EntryAtStep,
+    MoveAtStep,
+    NewGame,
+    Position,
+    StandIn,
+)
 from red7_agents.play.web.store import Store
 from red7_env import Red7Error, Rules, text_to_action
 from red7_env.errors import quote
@@ -30,7 +37,9 @@ from red7_env.notation.record_format import MAX_BYTES
 from red7_env.rules import SMALL_DECKS, VARIANTS
 
 _STATIC = Path(__file__).parent / "static"
-_ON_LOOPBACK = Access()
+_OPEN = Access()
+
+Shown = dict[str, Any]
 
 
 async def _raw_body(request: Request) -> bytes:
@@ -43,11 +52,11 @@ def create_app(
     rules: Rules,
     seats: Sequence[str | None],
     folder: Path,
-    access: Access = _ON_LOOPBACK,
+    access: Access = _OPEN,
 ) -> FastAPI:
     """`rules` and `seats` are what the page proposes for the first game. `folder` keeps games."""
     app = FastAPI(openapi_url=None)
-    lobby = Lobby(host, Store(folder))
+    app.state.lobby = lobby = Lobby(host, Store(folder))
 
     @app.get("/api/setup")
     def setup() -> dict[str, Any]:
@@ -65,7 +74,9 @@ def create_app(
         host.check_fit(wish.rules(), wish.seats)
 
     @app.get("/api/games")
-    def games(count: Annotated[int, Query(ge=1, le=10_000)]) -> list[Listing]:
+    def games(request: Request, count: Annotated[int, Query(ge=1, le=10_000)]) -> list[Shown]:
+        if not request.state.has_key:
+            raise HTTPException(403, "to list the games, open the link that red7 play printed")
         return lobby.latest(count)
 
     @app.post("/api/games", status_code=201)
@@ -73,24 +84,21 @@ def create_app(
         return {"id": lobby.add(wish.table(host))}
 
     @app.get("/api/games/{game_id}")
-    def scene(game_id: str) -> Scene:
-        with lobby.visit(game_id) as table:
-            return table.scene()
+    def scene(game_id: str) -> Shown:
+        return _scene_after(lobby, lobby.visit(game_id))
 
     @app.post("/api/games/{game_id}/move")
-    def move(game_id: str, request: MoveAtStep) -> Scene:
-        with lobby.visit(game_id, request.step) as table:
-            table.play(text_to_action(request.move))
-            return table.scene()
+    def move(game_id: str, request: MoveAtStep) -> Shown:
+        visit = lobby.visit(game_id, request.step)
+        return _scene_after(lobby, visit, lambda table: table.play(text_to_action(request.move)))
 
     @app.post("/api/games/{game_id}/advance")
-    def advance(game_id: str, request: AtStep) -> Scene:
-        with lobby.visit(game_id, request.step) as table:
-            try:
-                table.advance()
-            except Abandoned:
-                raise HTTPException(503, "the server is stopping") from None
-            return table.scene()
+    def advance(game_id: str, request: AtStep) -> Shown:
+        return _scene_after(lobby, lobby.visit(game_id, request.step), Table.advance)
+
+    @app.post("/api/games/{game_id}/opponent")
+    def replace_absent(game_id: str, request: StandIn) -> None:
+        lobby.replace_absent(game_id, request.agent)
 
     @app.post("/api/games/{game_id}/hint")
     def hint(game_id: str, request: AtStep) -> list[RatedMove]:
@@ -131,21 +139,17 @@ def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
         return {"id": lobby.add(position.followed())}
 
     @app.get("/api/followed/{game_id}")
-    def scene(game_id: str) -> FollowedScene:
-        with lobby.follow(game_id) as game:
-            return game.scene()
+    def scene(game_id: str) -> Shown:
+        return _scene_after(lobby, lobby.follow(game_id))
 
     @app.post("/api/followed/{game_id}/enter")
-    def enter(game_id: str, request: EntryAtStep) -> FollowedScene:
-        with lobby.follow(game_id, request.step) as game:
-            game.enter(request.entry)
-            return game.scene()
+    def enter(game_id: str, request: EntryAtStep) -> Shown:
+        visit = lobby.follow(game_id, request.step)
+        return _scene_after(lobby, visit, lambda game: game.enter(request.entry))
 
     @app.post("/api/followed/{game_id}/undo")
-    def undo(game_id: str, request: AtStep) -> FollowedScene:
-        with lobby.follow(game_id, request.step) as game:
-            game.undo()
-            return game.scene()
+    def undo(game_id: str, request: AtStep) -> Shown:
+        return _scene_after(lobby, lobby.follow(game_id, request.step), FollowedGame.undo)
 
     @app.post("/api/followed/{game_id}/advice")
     def advice(game_id: str, request: AtStep) -> list[RatedMove]:
@@ -161,6 +165,16 @@ def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
             return review_of_followed(game, coach)
 
 
+def _scene_after(
+    lobby: Lobby, visit: AbstractContextManager[Kind], act: Callable[[Kind], None] | None = None
+) -> Shown:
+    with visit as game:
+        if act:
+            act(game)
+        scene = game.scene()
+    return {**vars(scene), "unsaved": lobby.trouble}
+
+
 def _usual_rules() -> list[Rules]:
     names = (f"{deck}+{game}" for deck in ("basic", *SMALL_DECKS) for game in VARIANTS)
     return [*map(Rules.from_variant, names)]
@@ -172,5 +186,7 @@ def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return refusal(422, f"{quote('.'.join(map(str, first['loc'])))}: {first['msg']}")
+    if isinstance(error, AbsentAgentError):
+        return refusal(410, str(error), opponents=error.opponents)
     statuses: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409}
     return refusal(statuses.get(type(error), 422), str(error))

@@ -3,15 +3,16 @@
 import re
 import secrets
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fastapi import FastAPI, Request, Response
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, RedirectResponse
 
 from red7_env.notation.record_format import MAX_BYTES
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+_SECRET = re.compile(r"/[\w-]{32}(?=/|\Z)", re.ASCII)
 _RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -20,8 +21,9 @@ _RESPONSE_HEADERS = {
 }
 
 
-class Access(NamedTuple):
-    """Where the page is. With a `key`, all of it lies under the path /KEY/.
+@dataclass
+class Access:
+    """Where the page is. With a `key`, its own address is the path /KEY/.
 
     Its links are relative, so each request brings the key along. A cookie would also go to every
     other port of the same address.
@@ -29,13 +31,20 @@ class Access(NamedTuple):
 
     name: str = _LOOPBACK[0]  # as a URL has it
     key: str = ""
+    guests: bool = False  # whether those without the key may play; they never list the games
+    # /TICKET/ leads to the page once. It is for a command line, which other accounts can read.
+    ticket: str = ""
 
-    def link(self, port: int) -> str:
-        return f"http://{self.name}:{port}/{self.key and f'{self.key}/'}"
+    def link(self, port: int, secret: str) -> str:
+        return f"http://{self.name}:{port}/{secret}/"
 
 
-def refusal(status: int, message: str) -> JSONResponse:
-    return JSONResponse({"error": message}, status)
+def new_secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def refusal(status: int, message: str, **more: object) -> JSONResponse:
+    return JSONResponse({"error": message, **more}, status)
 
 
 def guard(app: FastAPI, access: Access) -> None:
@@ -45,9 +54,15 @@ def guard(app: FastAPI, access: Access) -> None:
     async def own_page_only(
         request: Request, answer: Callable[[Request], Awaitable[Response]]
     ) -> Response:
+        # The key of an earlier start makes a guest, so that an open page plays on.
+        secret = _SECRET.match(request.scope["path"])
+        request.scope["root_path"] = root = secret[0] if secret else ""
+        request.state.has_key = not access.key or secrets.compare_digest(root[1:], access.key)
         if objection := _objection(request, access):
             return refusal(403, objection)
-        request.scope["root_path"] = access.key and f"/{access.key}"
+        if access.ticket and secrets.compare_digest(root[1:], access.ticket):
+            access.ticket = ""
+            return RedirectResponse(f"/{access.key}/")
         response = await answer(request)
         response.headers.update(_RESPONSE_HEADERS)
         return response
@@ -60,7 +75,6 @@ def _objection(request: Request, access: Access) -> str | None:
         return f"this server answers only as localhost or {access.name}"
     if request.headers.get("origin", f"http://{host}").lower() != f"http://{host}":
         return "this server answers only its own page"
-    offered = request.scope["path"].removeprefix("/").partition("/")[0]
-    if access.key and not secrets.compare_digest(offered.encode(), access.key.encode()):
+    if not (request.state.has_key or access.guests):
         return "this link lacks the key: open the one that red7 play printed when it last started"
     return None

@@ -9,14 +9,17 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
+from red7_agents.play.narration import counted
 from red7_agents.play.positions import whole_game
-from red7_agents.play.table import VIEWER, OutOfTurnError, Table, winners_of
-from red7_agents.play.web.store import Store, StoredGame
+from red7_agents.play.table import OutOfTurnError, Table
+from red7_agents.play.web import documents
+from red7_agents.play.web.store import Store
 from red7_env import Red7Error
+from red7_env.errors import within
 
 MAX_IN_MEMORY = 100
 
@@ -27,17 +30,12 @@ class UnknownGameError(Red7Error):
     pass
 
 
-@dataclass(frozen=True)
-class Listing:
-    id: str
-    changed: float  # seconds since the epoch
-    names: list[str]
-    variant: str
-    scores: list[int]  # empty without `scoring`
-    winners: list[int]  # empty while the game goes on
-    first_hand: list[str]  # the person's, by which they may know the game
-    origin: str  # what it was played on from, if anything
-    followed: bool  # at a real table
+class AbsentAgentError(Red7Error):
+    """A kept game's opponent is not on offer. Any of the `opponents` could take its place."""
+
+    def __init__(self, message: str, opponents: list[str]) -> None:
+        super().__init__(message)
+        self.opponents = opponents
 
 
 @dataclass
@@ -45,24 +43,28 @@ class _Room:
     game: Table | FollowedGame | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
     visitors: int = 0
-    unsaved: Listing | None = None  # while the store cannot take the game
+    stored: bytes | None = None  # the file, as last seen
+    unsaved: bytes | None = None  # what the store refused
+    changed: float = 0.0
 
 
 class Lobby:
-    """Every step goes to the store. Memory holds the latest games, and any that it refused."""
+    """The store has the truth. Memory holds the latest games, and any that the store refused."""
 
     def __init__(self, host: Host, store: Store) -> None:
         self._host, self._store = host, store
         self._rooms: OrderedDict[str, _Room] = OrderedDict()
         self._lock = threading.Lock()  # for `_rooms` alone, so it is never held for long
-        self._warned = False
+        self._refusal = ""
+
+    @property
+    def trouble(self) -> str:
+        """Why some game is not saved, if so."""
+        return self._refusal if self._unsaved() else ""
 
     def add(self, game: Table | FollowedGame) -> str:
-        game_id, room = secrets.token_hex(16), _Room(game)
-        self._save(game_id, room, game)
-        with self._lock:
-            self._rooms[game_id] = room
-            self._make_room()
+        with self._entered(game_id := secrets.token_hex(16)) as room:
+            self._keep(game_id, room, game)
         return game_id
 
     def visit(self, game_id: str, step: int | None = None) -> AbstractContextManager[Table]:
@@ -73,27 +75,37 @@ class Lobby:
         """As `visit`, for a game at a real table."""
         return self._visit(FollowedGame, game_id, step)
 
-    def latest(self, count: int) -> list[Listing]:
+    def replace_absent(self, game_id: str, agent: str) -> None:
+        """Give this agent the seats whose own are not on offer."""
+        with self._entered(game_id) as room:
+            self._keep(game_id, room, self._current(game_id, room, agent))
+
+    def latest(self, count: int) -> list[dict[str, Any]]:
         """Newest first. A file that cannot be read is left out, with a warning."""
-        with self._lock:
-            unsaved = {key: room.unsaved for key, room in self._rooms.items() if room.unsaved}
-        times = self._store.times() | {key: listing.changed for key, listing in unsaved.items()}
-        listings: list[Listing] = []
+        rooms = self._unsaved()
+        times = self._store.times() | {key: room.changed for key, room in rooms.items()}
+        listings: list[dict[str, Any]] = []
         for key in sorted(times, key=lambda key: -times[key]):
             if len(listings) == count:
                 break
             try:
-                listings.append(
-                    unsaved.get(key) or _listing(key, times[key], self._store.load(key))
-                )
+                content = rooms.get(key, _Room()).unsaved or self._store.read(key)
+                listings.append({"id": key, "changed": times[key], **documents.listing_of(content)})
             except Red7Error as error:
-                logging.getLogger("red7").warning("warning: %s", error)
+                logging.getLogger("red7").warning("warning: %s: %s", self._store.path(key), error)
         return listings
+
+    def close(self) -> None:
+        """A last try to save. It takes no game's lock, since an agent may never give that up."""
+        for key, room in self._unsaved().items():
+            self._retry(key, room)
+        if lost := self._unsaved():
+            raise Red7Error(f"{counted(len(lost), 'game')} could not be saved: {self._refusal}")
 
     @contextmanager
     def _visit(self, kind: type[Kind], game_id: str, step: int | None) -> Iterator[Kind]:
-        with self._entered(game_id) as room, room.lock:
-            game = room.game = room.game or self._restored(game_id)
+        with self._entered(game_id) as room:
+            game = self._current(game_id, room)
             if not isinstance(game, kind):
                 raise UnknownGameError("that is another kind of game: open it from Your games")
             if step not in (None, before := game.step):
@@ -102,75 +114,83 @@ class Lobby:
                 )
             yield game
             if game.step != before:
-                self._save(game_id, room, game)
+                self._keep(game_id, room, game)
 
     @contextmanager
     def _entered(self, game_id: str) -> Iterator[_Room]:
         with self._lock:
-            if game_id not in self._rooms and game_id not in self._store:
-                raise UnknownGameError("the server does not have this game; start a new one")
             room = self._rooms.setdefault(game_id, _Room())
             self._rooms.move_to_end(game_id)
             room.visitors += 1
         try:
-            yield room
+            with room.lock:
+                yield room
         finally:
             with self._lock:
                 room.visitors -= 1
-                self._make_room()
+                idle = [key for key, r in self._rooms.items() if not r.visitors and not r.unsaved]
+                for key in idle[:-MAX_IN_MEMORY]:
+                    del self._rooms[key]
 
-    def _make_room(self) -> None:
-        idle = [key for key, room in self._rooms.items() if not room.visitors and not room.unsaved]
-        for key in idle[:-MAX_IN_MEMORY]:
-            del self._rooms[key]
+    def _unsaved(self) -> dict[str, _Room]:
+        with self._lock:
+            return {key: room for key, room in self._rooms.items() if room.unsaved}
 
-    def _restored(self, game_id: str) -> Table | FollowedGame:
-        if isinstance(stored := self._store.load(game_id), FollowedGame):
-            return stored
-        record, agents, files, seed, resting, origin = stored
-        for label in set(agents) - {None, *self._host.labels}:
-            raise Red7Error(f"this game is against {label}: start red7 play with that --opponent")
-        for label, file in zip(agents, files, strict=False):
-            if file not in (None, present := self._host.file_of(label)):
-                if Path(file).exists():
-                    raise Red7Error(f"this game is against {file}, not {present}: name that one")
-                message = "warning: this game was against %s, which is gone; %s plays on"
-                logging.getLogger("red7").warning(message, file, present)
-        table = self._host.seat(whole_game(record, seed), agents, resting)
-        table.origin = origin
+    def _current(self, game_id: str, room: _Room, stand_in: str = "") -> Table | FollowedGame:
+        self._retry(game_id, room)
+        content = self._store.read(game_id)
+        if content is not None and content != room.stored:
+            room.game = self._restored(game_id, content, stand_in)
+            room.stored = content
+        if room.game is None:
+            raise UnknownGameError("the server does not have this game")
+        return room.game
+
+    def _restored(self, game_id: str, content: bytes, stand_in: str) -> Table | FollowedGame:
+        with within(str(self._store.path(game_id))):
+            if isinstance(kept := documents.kept_in(content), documents.KeptFollowed):
+                return kept.game()
+            game, agents = whole_game(kept.game(), kept.seed), kept.agents
+        files = dict(zip(agents, kept.files, strict=False))
+        absent = [a for a in agents if a and not game.over and not self._offers(a, files.get(a))]
+        if absent and not stand_in:
+            raise AbsentAgentError(
+                f"this game is against {files.get(absent[0]) or absent[0]}, which is not on offer: "
+                "start red7 play with that --opponent, or choose another to play on",
+                self._host.able_to_play(game.rules),
+            )
+        table = self._host.seat(
+            game, [stand_in if a in absent else a for a in agents], kept.resting
+        )
+        table.origin = kept.origin
         return table
 
-    def _save(self, game_id: str, room: _Room, game: Table | FollowedGame) -> None:
+    def _offers(self, label: str, file: str | None) -> bool:
+        if file is None:
+            return label in self._host.labels
+        return file == self._host.files.get(label) and Path(file).exists()
+
+    def _keep(self, game_id: str, room: _Room, game: Table | FollowedGame) -> None:
+        if isinstance(game, Table):
+            content = documents.table_content(game, [*map(self._host.files.get, game.labels)])
+        else:
+            content = documents.followed_content(game)
+        room.game, room.changed = game, time.time()
+        self._write(game_id, room, content)
+
+    def _retry(self, game_id: str, room: _Room) -> None:
+        if room.game and room.unsaved:
+            try:
+                self._write(game_id, room, room.unsaved)
+            except OutOfTurnError:  # another server went on meanwhile, so now there are two games
+                self.add(room.game)
+                room.unsaved = None
+
+    def _write(self, game_id: str, room: _Room, content: bytes) -> None:
         try:
-            if isinstance(game, Table):
-                self._store.save(game_id, game, [*map(self._host.file_of, game.labels)])
-            else:
-                self._store.save_followed(game_id, game)
-            room.unsaved = None
+            self._store.write(game_id, content, over=room.stored)
+            room.stored, room.unsaved = content, None
+        except OutOfTurnError:
+            raise
         except Red7Error as error:
-            room.unsaved = _listing(game_id, time.time(), game)
-            if not self._warned:
-                self._warned = True
-                message = "warning: %s. Games will end with the server: choose another --games"
-                logging.getLogger("red7").warning(message, error)
-
-
-def _listing(game_id: str, changed: float, game: Table | FollowedGame | StoredGame) -> Listing:
-    if isinstance(game, FollowedGame):
-        names, first, last, winners = game.names, game.rounds[0], game.view, game.winners
-    else:
-        record = game.record() if isinstance(game, Table) else game.record
-        played = record.replay()
-        names, first, last = record.players, played.view(VIEWER, 0), played.view(VIEWER)
-        winners = winners_of(played)
-    return Listing(
-        id=game_id,
-        changed=changed,
-        names=[*names],
-        variant=last.rules.variant,
-        scores=last.scores if last.rules.scoring else [],
-        winners=winners,
-        first_hand=first.rewound(0).hand,
-        origin="" if isinstance(game, FollowedGame) else game.origin,
-        followed=isinstance(game, FollowedGame),
-    )
+            room.unsaved, self._refusal = content, str(error)

@@ -35,6 +35,10 @@ class EntryAtStep(AtStep):
     entry: str = Field(max_length=100)
 
 
+class StandIn(_Strict):
+    agent: str = Field(min_length=1)
+
+
 class Position(_Strict):
     """`seen` is as `View.from_position` takes it, with the person to move in seat 0."""
 

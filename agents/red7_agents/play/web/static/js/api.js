@@ -12,7 +12,7 @@ async function request(path, body) {
   }
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({ error: "the server could not do that" }));
-  throw Object.assign(new Error(sentence(refusal.error)), { status: response.status });
+  throw Object.assign(new Error(sentence(refusal.error)), refusal, { status: response.status });
 }
 
 const json = async (path, fields) => (await request(path, JSON.stringify(fields))).json();
@@ -24,6 +24,7 @@ export const api = {
   scene: (id) => json(`games/${id}`),
   move: (id, step, move) => json(`games/${id}/move`, { step, move }),
   advance: (id, step) => json(`games/${id}/advance`, { step }),
+  replaceAbsent: (id, agent) => json(`games/${id}/opponent`, { agent }),
   hint: (id, step) => json(`games/${id}/hint`, { step }),
   record: async (id) => (await request(`games/${id}/record`)).text(),
   check: (wish) => json("check", wish),

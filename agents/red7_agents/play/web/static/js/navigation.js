@@ -20,7 +20,13 @@ class OpenElsewhere extends Error {}
 const SCREENS = {
   async game({ paused = false }, id) {
     if (!(await claim(id))) throw new OpenElsewhere("That game is open in another tab.");
-    return gameScreen(id, await api.scene(id), paused);
+    return api.scene(id).then(
+      (scene) => gameScreen(id, scene, paused),
+      (error) => {
+        if (!error.opponents) throw error;
+        return { kind: "absent", id, message: error.message, opponents: error.opponents };
+      },
+    );
   },
   table: async (_, id) => followedScreen(id, await api.followed(id)),
   position: () => ({ kind: "position", zone: "hand", past: [] }),
@@ -132,6 +138,12 @@ export const follow = (position, move) =>
     const id = await api.follow(position);
     if (move) await api.enter(id, 0, move);
     await show({ path: `table/${id}` }, true);
+  });
+
+export const replaceAbsent = ({ id, place }, agent) =>
+  attempt(async () => {
+    await api.replaceAbsent(id, agent);
+    await show(place, false);
   });
 
 export const reviewFile = (file) =>

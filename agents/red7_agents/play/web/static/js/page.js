@@ -3,15 +3,16 @@
 import { gamesDialog } from "./dialogs/games.js";
 import { foldDialog, helpDialog } from "./dialogs/help.js";
 import { setupDialog } from "./dialogs/setup.js";
-import { aside, button, Dialog, el } from "./dom.js";
+import { aside, button, Dialog, el, menu } from "./dom.js";
 import { followingView } from "./following/screen.js";
 import { gameView } from "./game/screen.js";
 import { summaryDialog } from "./game/summary.js";
-import { askForGame, goTo } from "./navigation.js";
+import { askForGame, goTo, replaceAbsent } from "./navigation.js";
 import { adviceDialog } from "./position/advice.js";
 import { positionView } from "./position/screen.js";
 import { reviewView } from "./review/screen.js";
-import { closeDialog, showDialog, state } from "./state.js";
+import { change, closeDialog, showDialog, state } from "./state.js";
+import { sentence } from "./words.js";
 
 /** Each gives the `main` element, the `setting` in words, and a `status` that the styles use. */
 const SCREENS = {
@@ -19,6 +20,7 @@ const SCREENS = {
   table: followingView,
   review: reviewView,
   position: positionView,
+  absent: absentView,
   failed: failedView,
 };
 /** Each gives the dialog's `content` and the `actions` of its footer. */
@@ -40,6 +42,7 @@ export function page() {
     "div",
     { id: "frame", "data-status": status, "data-step": step },
     header(setting),
+    screen?.scene?.unsaved && unsavedNotice(screen.scene.unsaved),
     main,
     dialog && modal(dialog),
     !dialog && error && el("p", { key: error, id: "toast", role: "alert" }, error),
@@ -71,6 +74,9 @@ function backButton(place, attributes) {
   });
 }
 
+const unsavedNotice = (why) =>
+  el("p", { id: "unsaved", role: "alert" }, el("b", {}, "Not saved. "), sentence(why));
+
 function modal(dialog) {
   const dismiss = state.screen ? closeDialog : dialog.kind !== "setup" && askForGame;
   const { content, actions } = DIALOGS[dialog.kind](dialog);
@@ -91,13 +97,24 @@ function modal(dialog) {
   );
 }
 
+/** A screen that only speaks, and offers a way on. */
+function notice(message, ...controls) {
+  const words = el("p", { role: "alert" }, message);
+  return { main: el("main", { key: "failed", id: "failed" }, words, controls), status: "failed" };
+}
+
+const primary = () => ({ style: "primary", disabled: state.busy });
+
 function failedView({ message, retry }) {
-  const again = button("retry", "Try again", retry, { style: "primary", disabled: state.busy });
-  const main = el(
-    "main",
-    { key: "failed", id: "failed" },
-    el("p", { role: "alert" }, message),
-    again,
+  return notice(message, button("retry", "Try again", retry, primary()));
+}
+
+function absentView(screen) {
+  const { message, opponents, chosen = "pretrained" } = screen;
+  const options = opponents.map((name) => [name, name]);
+  return notice(
+    message,
+    menu("opponent", "Opponent", options, chosen, (chosen) => change(screen, { chosen })),
+    button("play-on", "Play on", () => replaceAbsent(screen, chosen), primary()),
   );
-  return { main, status: "failed" };
 }

@@ -9,6 +9,7 @@ export const state = {
    * - "table": a game at a real table, see following/entries.js
    * - "review": the `review`, and the `seat` and `step` that are shown
    * - "position": the editor of `position`, see position/screen.js
+   * - "absent": the `message` that a game's agent is not on offer, and the `opponents` that are
    * - "failed": a `message`, and a `retry`
    */
   screen: null,
