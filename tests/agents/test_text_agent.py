@@ -1,3 +1,6 @@
+import sys
+import threading
+
 import pytest
 
 from red7_agents import Mixture, TextAgent, evaluate
@@ -71,3 +74,22 @@ def test_bad_arguments():
     ]:
         with pytest.raises(Red7Error, match=cause):
             make()
+
+
+def test_a_result_notes_the_invalid_replies_of_its_own_match():
+    replies = iter(["what?"] * 4)
+    agent = TextAgent(lambda text: next(replies, None) or first_listed(text))
+    result = evaluate(Mixture([agent]), "greedy", Rules(), 2)
+    assert "100.0% of the replies of Mixture were invalid" in str(result)
+    assert not evaluate(agent, "greedy", Rules(), 2).notes
+
+
+def test_an_exit_in_a_thread_ends_the_caller():
+    def play():
+        with pytest.raises(SystemExit):
+            TextAgent(lambda _: sys.exit(), concurrency=4).act_many([VIEW] * 9)
+        ended.set()
+
+    ended = threading.Event()
+    threading.Thread(target=play, daemon=True).start()
+    assert ended.wait(10)

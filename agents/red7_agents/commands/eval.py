@@ -61,8 +61,9 @@ def run(options: Options) -> None:
         for name in sorted(options.given & {"games", "records"}):
             raise Red7Error(f"--{name} is not for --exact, which covers every deal")
         result = exact_result(side, rival, rules)
-        exact = f"{side.name} wins exactly {result} against {rival.name} in {rules.variant}"
-        print(_as_json(options, side, rival, result, None) if options.json else exact)
+        won = f"{side.name} wins exactly {result.share:.3%} against {rival.name} in {rules.variant}"
+        text = "\n".join([won, *result.notes])
+        print(_as_json(options, side, rival, result, None) if options.json else text)
         return
     records = None
     if options.records:
@@ -93,7 +94,7 @@ def run(options: Options) -> None:
 
 
 def _report(options: Options, side: Side, rival: Side, match: Match, grader: Grader) -> None:
-    result = Result.from_deals(match.shares, options.players)
+    result = match.result
     write = _as_json if options.json else _as_text
     print(write(options, side, rival, result, grader.loss(result.deals)), flush=True)
 
@@ -131,16 +132,14 @@ def _as_json(options: Options, side: Side, rival: Side, result: Result, loss: Lo
         **options.json_header(),
         "agent": side.name,
         "opponent": rival.name,
-        **asdict(result),
+        **result.figures(),
         "agent_seconds_per_move": side.seconds_per_move,
         "opponent_seconds_per_move": rival.seconds_per_move,
     }
-    extras = {
-        "agent_loss_per_move": loss and asdict(loss),
-        "agent_invalid_share": side.invalid_share,
-        "opponent_invalid_share": rival.invalid_share,
-    }
-    report |= {key: value for key, value in extras.items() if value is not None}
+    if loss:
+        report["agent_loss_per_move"] = asdict(loss)
+    for role, each in ("agent", side), ("opponent", rival):
+        report |= {f"{role}_{key}": share for key, share in each.reply_shares.items()}
     return json.dumps(report, indent=2)
 
 
@@ -163,8 +162,8 @@ def _as_text(options: Options, side: Side, rival: Side, result: Result, loss: Lo
     if loss:
         lines.append(f"  loss a move  {loss}")
     for each in (side, rival):
-        if each.invalid_share is not None:
-            lines.append(f"  invalid      {each.invalid_share:.1%} of the replies of {each.name}")
+        for label, share in zip(("invalid", "cut off"), each.reply_shares.values(), strict=False):
+            lines.append(f"  {label}      {share:.1%} of the replies of {each.name}")
     if options.records:
         lines.append(f"  records      {options.records}")
     return "\n".join(lines)

@@ -19,10 +19,10 @@ def report_exact(
 ) -> None:
     rules, started = options.rules(), time.perf_counter()
     count = len(chosen_openings(rules, openings, options.seed))
-    agent = options.load_side(name, name, 0).agent
+    side = options.load_side(name, name, 0)
     with _progress(count) as show:
         result = exploitability(
-            agent, rules, openings=openings, samples=samples, seed=options.seed, progress=show
+            side, rules, openings=openings, samples=samples, seed=options.seed, progress=show
         )
     if not options.json:
         print(f"A best response to {name} in {rules.variant}, over both seats\n{_lines(result)}")
@@ -37,6 +37,7 @@ def report_exact(
         "all_openings": result.all_openings,
         "samples": result.samples,
         "seconds": time.perf_counter() - started,
+        **side.reply_shares,
     }
     print(json.dumps(report, indent=2))
 

@@ -84,6 +84,8 @@ def run(options: Options) -> None:
             print(report)
         else:
             print_standings(standings, caption, rules.players)
+            for note in (note for side in sides.values() for note in side.notes):
+                print(f"\n{note}")
     sys.stdout.flush()
     print(f"\nSaved {', '.join(saved)} in {folder}", file=sys.stderr)
 
@@ -108,12 +110,13 @@ def _seeds_of(entrants: Sequence[Entrant]) -> dict[str, list[str]]:
 
 
 def _match_json(agent: str, opponent: str, result: Result) -> dict[str, Any]:
-    return {"agent": agent, "opponent": opponent, **asdict(result)}
+    return {"agent": agent, "opponent": opponent, **result.figures()}
 
 
 def _as_json(options: Options, standings: Sequence[Standing], anchor: str | None) -> str:
     agents = [
         {**asdict(it.entrant), **asdict(it.rating), "seconds_per_move": it.seconds_per_move}
+        | it.reply_shares
         for it in standings
     ]
     matches = [

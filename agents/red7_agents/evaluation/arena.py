@@ -48,12 +48,13 @@ def evaluate(
         return exact_result(side, rival, rules)
     match = Match(side, rival, rules, deals, seed)
     try:
-        return Result.from_deals(match.play(), rules.players)
+        match.play()
     except EndpointError as error:
         if len(match.shares):
-            error.result = result = Result.from_deals(match.shares, rules.players)
+            error.result = result = match.result
             error.add_note(f"The share after {result.deals:,} of {deals:,} deals was {result}.")
         raise
+    return match.result
 
 
 def deals_for(games: int, rules: Rules) -> int:
@@ -82,6 +83,11 @@ class Match:
         players = self._rules.players
         finished = np.append(self._games_ended == players, False).argmin()
         return self._parts_won[:finished] / (SHARE_PARTS * players)
+
+    @property
+    def result(self) -> Result:
+        side, rival = self._sides
+        return Result.from_deals(self.shares, self._rules.players, side.notes + rival.notes)
 
     def play(
         self,

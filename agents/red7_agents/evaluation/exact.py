@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import NormalDist, fmean
 
@@ -12,10 +12,7 @@ from red7_agents.agent import Agent
 from red7_agents.evaluation.asking import VariedError, policies_of, reads_seat
 from red7_agents.evaluation.result import CONFIDENCE, Result
 from red7_agents.evaluation.sides import Side
-from red7_agents.solving.openings import (
-    Opening,
-    chosen_openings,
-)
+from red7_agents.solving.openings import Opening, chosen_openings, opening_size
 from red7_agents.solving.tree import Tree, build_tree
 from red7_agents.solving.values import Doubles, best_response, exploitability_of, share_of
 from red7_env import Red7Error, Rules
@@ -42,6 +39,8 @@ class Exploitability:
     all_openings: int
     samples: int | None
     """How often the agent was asked in each information set; None if its policy is known."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """As in a `Result`."""
 
     def __float__(self) -> float:
         return self.gain
@@ -57,11 +56,11 @@ class Exploitability:
 
     def __str__(self) -> str:
         span = "" if self.exact else f" ({100 * self.low:.3f} to {100 * self.high:.3f})"
-        return f"{100 * self.gain:.3f} points{span}"
+        return "; ".join([f"{100 * self.gain:.3f} points{span}", *self.notes])
 
 
 def exploitability(
-    agent: Agent | PathLike,
+    agent: Agent | PathLike | Side,
     rules: Rules,
     *,
     openings: int | None = None,
@@ -78,7 +77,7 @@ def exploitability(
     chosen = chosen_openings(rules, openings, seed)
     if progress is not None and not callable(progress):
         raise Red7Error(f"progress must be a function of two numbers, not {quote(progress)}")
-    side = Side.of(agent, seed, 0)
+    side = agent if isinstance(agent, Side) else Side.of(agent, seed, 0)
     player = side.agent
     player.check_rules(rules)
     samples = whole_number(
@@ -86,12 +85,14 @@ def exploitability(
     )
     samples += samples % 2  # for two equal halves
 
+    _check_requests(side, rules, len(chosen), asks=2 + samples)
     measure = partial(_gains, player, rules, chosen, progress)
     with within(f"agent {side.name}"):
         try:
-            return _summary(measure(None), rules, None)
+            result = _summary(measure(None), rules, None)
         except VariedError:
-            return _summary(measure(samples), rules, samples)
+            result = _summary(measure(samples), rules, samples)
+    return replace(result, notes=side.notes)
 
 
 def exact_result(side: Side, rival: Side, rules: Rules) -> Result:
@@ -99,6 +100,7 @@ def exact_result(side: Side, rival: Side, rules: Rules) -> Result:
     openings, shares = chosen_openings(rules, None, seed=0), []
     for each in (side, rival):
         each.agent.check_rules(rules)
+        _check_requests(each, rules, len(openings), asks=2)
     seats = range(2 if reads_seat(side.agent) or reads_seat(rival.agent) else 1)
     for opening in openings:
         tree = build_tree(opening)
@@ -106,7 +108,12 @@ def exact_result(side: Side, rival: Side, rules: Rules) -> Result:
             own, others = (_known_policy(each, tree, view, rules) for each in (side, rival))
             shares += [share_of(tree, player, own, others) for player in range(2)]
     share, deals = fmean(shares), sum(opening.deals for opening in openings) * 2
-    return Result(share, share, share, 2 * deals, deals, 0.5)
+    return Result(share, share, share, 2 * deals, deals, 0.5, side.notes + rival.notes)
+
+
+def _check_requests(side: Side, rules: Rules, openings: int, asks: int) -> None:
+    """At worst it is asked that often in each information set, in each of the two seatings."""
+    side.check_requests(2 * asks * openings * opening_size(rules), "an exact result")
 
 
 def _known_policy(side: Side, tree: Tree, opening: States, rules: Rules) -> Doubles:

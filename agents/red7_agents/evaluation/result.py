@@ -1,9 +1,9 @@
 """A win share and its uncertainty."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from statistics import NormalDist
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,11 @@ class Result:
     games: int
     deals: int
     fair_share: float
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """For each language model with replies that could not be played: how many."""
 
     @classmethod
-    def from_deals(cls, shares: Shares, players: int) -> Self:
+    def from_deals(cls, shares: Shares, players: int, notes: tuple[str, ...] = ()) -> Self:
         """From each deal's mean share. Deals are independent; the games of one deal are not."""
         deals, share = len(shares), float(shares.mean())
         # Agresti and Coull's interval adds about two lost deals and two won ones. They keep it
@@ -39,9 +41,12 @@ class Result:
         # They also pull the centre towards a half, so the far side is measured from the share.
         low = max(min(centre, share) - margin, 0.0)
         high = min(max(centre, share) + margin, 1.0)
-        return cls(share, low, high, deals * players, deals, 1 / players)
+        return cls(share, low, high, deals * players, deals, 1 / players, notes)
+
+    def figures(self) -> dict[str, Any]:
+        """As the commands' JSON has it."""
+        return {name: value for name, value in asdict(self).items() if name != "notes"}
 
     def __str__(self) -> str:
-        if self.low == self.high:
-            return f"{self.share:.3%}"
-        return f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%})"
+        share = f"{self.share:.1%} ({self.low:.1%} to {self.high:.1%})"
+        return "; ".join([f"{self.share:.3%}" if self.low == self.high else share, *self.notes])

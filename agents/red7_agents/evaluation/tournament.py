@@ -1,7 +1,7 @@
 """A round robin, and its standings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
 from red7_agents.evaluation.arena import Match
@@ -20,6 +20,7 @@ class Standing:
     rating: Rating
     results: dict[str, Result]
     seconds_per_move: float | None
+    reply_shares: dict[str, float] = field(default_factory=dict)
 
 
 def schedule(entrants: int, players: int) -> list[Pair]:
@@ -52,8 +53,8 @@ def round_robin(
             results[others][entrants[lone].name] = Result.from_deals(1 - shares, rules.players)
     ratings = rate(tallies, rules.players, anchor)
     standings = [
-        Standing(entrant, rating, own_results, sides[entrant].seconds_per_move)
-        for entrant, rating, own_results in zip(entrants, ratings, results, strict=True)
+        Standing(entrant, rating, own, side.seconds_per_move, side.reply_shares)
+        for (entrant, side), rating, own in zip(sides.items(), ratings, results, strict=True)
     ]
     return sorted(standings, key=lambda standing: -standing.rating.rating)
 
