@@ -1,4 +1,5 @@
 import importlib
+import inspect
 
 import gymnasium
 import numpy as np
@@ -7,12 +8,13 @@ import pytest
 from red7_agents.wrappers import VectorMoveFeatures
 from red7_env import Red7Error
 from red7_env.wrappers import CardByCard
-from tests.games import main_settings
+from tests.games import main_settings, position
 
 pytest.importorskip("sb3_contrib", reason="needs sb3-contrib; .ci/libraries runs it")
 check_env = importlib.import_module("stable_baselines3.common.env_checker").check_env
 make_vec_env = importlib.import_module("stable_baselines3.common.env_util").make_vec_env
-SubprocVecEnv = importlib.import_module("stable_baselines3.common.vec_env").SubprocVecEnv
+vec_env = importlib.import_module("stable_baselines3.common.vec_env")
+DummyVecEnv, SubprocVecEnv, VecEnv = vec_env.DummyVecEnv, vec_env.SubprocVecEnv, vec_env.VecEnv
 masking = importlib.import_module("sb3_contrib.common.maskable.utils")
 get_action_masks, is_masking_supported = masking.get_action_masks, masking.is_masking_supported
 SB3VecEnv = importlib.import_module("red7_env.sb3").SB3VecEnv
@@ -77,3 +79,83 @@ def test_our_vec_env_takes_new_opponents_and_reports_truncation():
 def test_our_vec_env_refuses_what_it_would_learn_wrongly_from(make):
     with pytest.raises(Red7Error, match="autoreset_mode='SameStep'"):
         SB3VecEnv(make("red7/Red7-v0"))
+
+
+def test_our_vec_env_gives_the_infos_that_sb3s_own_does():
+    def keys(envs):
+        envs.seed(1)
+        envs.reset()
+        seen = {("reset", *sorted(info)) for info in envs.reset_infos}
+        for _ in range(8):
+            _, _, ended, each = envs.step(get_action_masks(envs).argmax(1))
+            seen |= {(done, *sorted(info)) for done, info in zip(ended, each, strict=True)}
+            for row in np.flatnonzero(ended):
+                mask = envs.reset_infos[row]["action_mask"]
+                assert np.array_equal(mask, envs.env_method("action_masks", indices=[row])[0])
+        return seen
+
+    theirs = DummyVecEnv([lambda: gymnasium.make("red7/Red7-v0")] * 4)
+    assert keys(SB3VecEnv(native())) == keys(theirs)
+
+
+def test_our_vec_env_has_the_keywords_and_attributes_of_sb3s_own():
+    envs = SB3VecEnv(gymnasium.vector.VectorWrapper(VectorMoveFeatures(native())))
+    for name in VecEnv.__abstractmethods__:
+        ours, theirs = (inspect.signature(getattr(kind, name)) for kind in (SB3VecEnv, VecEnv))
+        assert list(ours.parameters) == list(theirs.parameters)
+    envs.reset()
+    assert envs.get_attr(attr_name="action_space", indices=[0, -1]) == [envs.action_space] * 2
+    assert get_action_masks(envs).shape == (16, 57) and not envs.has_attr("level")
+    assert envs.env_is_wrapped(VectorMoveFeatures, 3) == [True]
+    assert envs.env_is_wrapped(CardByCard, 3) == [False]
+    envs.set_attr(attr_name="level", value=2)
+    envs.set_attr("max_episode_steps", 5)
+    assert envs.get_attr("level") == [2] * 16 and envs.envs.unwrapped.max_episode_steps == 5
+    with pytest.raises(IndexError):
+        envs.get_attr("level", 16)
+
+
+def test_our_vec_env_refuses_to_change_only_some_games():
+    envs = SB3VecEnv(native())
+    for change in (
+        lambda: envs.env_method("set_opponents", ["random", "greedy"], indices=[0]),
+        lambda: envs.set_attr("max_episode_steps", 1, indices=0),
+        lambda: envs.env_method("reset", indices=0),
+        lambda: envs.set_options({"position": position("R7 | B4", "V6 | Y7")}),
+        lambda: envs.set_options([{"level": row} for row in range(16)]),
+    ):
+        with pytest.raises(Red7Error, match="make_vec_env"):
+            change()
+    envs.reset()
+    assert envs.get_attr("max_episode_steps", 0) == [None]
+    assert {info["opponents"][1 - info["seat"]] for info in envs.reset_infos} == {0}
+
+
+def test_our_vec_env_passes_options_to_the_next_reset_alone():
+    class Listener(gymnasium.vector.VectorWrapper):
+        def reset(self, *, seed=None, options=None):
+            heard.append(options)
+            return super().reset(seed=seed, options=options)
+
+    envs, heard = SB3VecEnv(Listener(native())), []
+    envs.set_options({"level": 2})
+    envs.reset()
+    envs.reset()
+    assert heard == [{"level": 2}, None]
+
+
+def test_our_vec_env_renders_each_game():
+    pictures, texts = (SB3VecEnv(native(render_mode=mode)) for mode in ("rgb_array", "ansi"))
+    pictures.reset()
+    texts.reset()
+    height, width, _ = pictures.get_images()[0].shape
+    assert pictures.render().shape == (4 * height, 4 * width, 3)
+    assert texts.env_method("render", indices=5) == [texts.envs.render()[5]]
+    with pytest.raises(Red7Error, match="render_mode='rgb_array'"):
+        texts.get_images()
+
+
+def test_an_sb3_model_as_an_opponent_is_pointed_to_policy_agent():
+    model = importlib.import_module("sb3_contrib").MaskablePPO("MlpPolicy", SB3VecEnv(native()))
+    with pytest.raises(Red7Error, match="PolicyAgent"):
+        native(opponents=model)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from red7_env import Game, IllegalActionError, Red7Error, Rules
+from red7_env import OBSERVATION_SLICES, Game, IllegalActionError, Red7Error, Rules, text_to_action
 from tests.games import main_settings, position
 from tests.libraries.players import FOLD, Stubborn, Watcher, any_legal, first_legal, quitter
 
@@ -175,3 +175,12 @@ gymnasium.make("red7/Red7-v0").reset()
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_observed_scores_stop_at_the_target():
+    env = gymnasium.make("red7/Red7-v0", variant="advanced")
+    start = position("R7 | V1", "V6 | Y7", scores=[34, 25])
+    env.reset(seed=1, options={"position": start})
+    observation, _, terminated, _, _ = env.step(text_to_action("palette R7"))
+    assert terminated and list(env.unwrapped.game.scores) == [41, 25]
+    assert observation[OBSERVATION_SLICES["scores"]].tolist() == [1, 25 / 40, 0, 0]

@@ -2,6 +2,7 @@ import random
 
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
 
 from red7_agents import TextAgent
 from red7_env import Red7Error, action_to_text, prompt, text_env
@@ -57,3 +58,16 @@ def test_each_move_has_one_more_try_and_then_forfeits_the_whole_match():
 def test_an_opponent_that_forfeits_loses():
     env = text_env(2, "advanced", TextAgent(lambda _: "what?"))
     assert episode(env, 1)[-1][:3] == ("A rival has forfeited the game.", 1, True)
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_subprocesses_give_the_same_prompts(copy):
+    ours, expected = AsyncVectorEnv([text_env] * 2, copy=copy), SyncVectorEnv([text_env] * 2)
+    try:
+        first, _ = ours.reset(seed=1)
+        assert tuple(first) == (wanted := expected.reset(seed=1)[0])
+        for replies in (["été", "fold"], ["what?", "what?"]):
+            assert tuple(ours.step(replies)[0]) == expected.step(replies)[0]
+        assert not copy or first == wanted
+    finally:
+        ours.close()

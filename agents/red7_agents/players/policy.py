@@ -124,7 +124,8 @@ def import_agent(name: str, seed: int | None = None) -> Agent:
         return PolicyAgent(found)
     raise Red7Error(
         f"{name!r} gives {quote(found)}, but must be an Agent, a function of observation and "
-        "mask, or a class or function that makes one from no arguments"
+        "mask, or a class or function that makes one from no arguments: wrap another library's "
+        "model in red7_agents.PolicyAgent"
     )
 
 

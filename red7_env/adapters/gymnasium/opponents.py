@@ -88,7 +88,7 @@ def opponent_from(entry: object, seed: int | None) -> Opponent:
         return entry
     raise Red7Error(
         f"an opponent must be an agent's name or path, or a red7_agents.Agent, not {quote(entry)}"
-        + (": wrap a function in red7_agents.PolicyAgent" if callable(entry) else "")
+        ": wrap a function, or another library's model, in red7_agents.PolicyAgent"
     )
 
 

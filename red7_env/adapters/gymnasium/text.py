@@ -1,10 +1,12 @@
 """One seat of the game, with prompts for observations and replies for actions."""
 
 import string
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 from gymnasium.spaces import Text
+from gymnasium.vector.utils import read_from_shared_memory
 
 from red7_env.adapters.forfeit import forfeit_payoffs
 from red7_env.adapters.gymnasium.opponents import Opponents
@@ -15,6 +17,29 @@ from red7_env.text.replies import checked_reply, read_reply
 from red7_env.view import View
 
 _SPACE_LENGTH = 20_000  # more than any prompt has; a longer reply is still read
+
+
+class PromptSpace(Text):
+    """A `Text` that works in `AsyncVectorEnv`'s shared memory."""
+
+
+class _SharedPrompts(Sequence[str]):
+    """Gymnasium reads that memory once, and expects a live view. For `Text` it gets a snapshot."""
+
+    def __init__(self, space: Text, shared_memory: Any, n: int = 1) -> None:
+        self._space, self._memory, self._size = space, shared_memory, n
+
+    def __deepcopy__(self, _: object) -> Any:
+        return read_from_shared_memory.dispatch(Text)(self._space, self._memory, self._size)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.__deepcopy__(None)[index]
+
+    def __len__(self) -> int:
+        return self._size
+
+
+read_from_shared_memory.register(PromptSpace, _SharedPrompts)  # type: ignore[arg-type]
 
 
 class TextEnv(gymnasium.Env[str, str]):
@@ -39,7 +64,7 @@ class TextEnv(gymnasium.Env[str, str]):
         self._env = SingleSeatEnv(players, variant, opponent, target=target, **sizes)
         self._legal_moves = true_or_false(legal_moves, "legal_moves")
         self.rules = self._env.rules
-        self.observation_space = Text(_SPACE_LENGTH, charset=string.printable)
+        self.observation_space = PromptSpace(_SPACE_LENGTH, charset=string.printable)
         self.action_space = Text(_SPACE_LENGTH, min_length=0, charset=string.printable)
         self._seat = 0
         self._in_progress = self._warned = False
