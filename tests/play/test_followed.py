@@ -3,7 +3,7 @@
 import json
 import random
 import shutil
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 
 import pytest
@@ -183,7 +183,7 @@ def test_a_review_rates_the_persons_moves_and_shows_no_other_hand():
     played = [frame.verdict and frame.verdict.played.move for frame in review.frames]
     assert played == ["palette O2, canvas V3", "palette G6", None]
     assert [frame.picture.seats[1].hand for frame in review.frames] == [[]] * 3
-    assert (review.winners, review.log) == ([0], game.scene().log)
+    assert (review.winners, review.log) == ([0], [*chain(*game.scene().told[1:])])
 
 
 def test_a_followed_game_of_version_1_opens_and_is_kept_at_each_step(tmp_path):

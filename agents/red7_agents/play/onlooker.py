@@ -20,7 +20,7 @@ from red7_env.refusal import why_illegal, would_act
 def after_move(view: View, action: int) -> View:
     """The view after the mover's action. A card that the viewer draws stays face down."""
     mover, parts, legal = view.to_move, action_parts(action), np.empty(MAX_LEGAL, np.int64)
-    for states in _with_possible_hands(view, _turned_up(view, parts)):
+    for states in with_possible_hands(view, turned_up(view, parts)):
         count, _, _ = engine.refresh_solo(states, legal)
         if engine.play_solo(states, action, legal, count)[0] != engine.REFUSED:
             engine.conceal_all(states, view.seat)
@@ -55,6 +55,19 @@ def unseen(view: View) -> list[str]:
     return card_names(ALL_CARDS & ~np.bitwise_or.reduce(seen))
 
 
+def places(view: View) -> dict[str, str]:
+    """Where each card in sight is."""
+    groups = {
+        "in another hand": chain(*view.known_hands),
+        "in your hand": view.hand,
+        "in a palette": chain(*view.palettes),
+        "on the canvas": view.canvas,
+        "on the deck": view.known_deck,
+        "not in play": view.scored,
+    }
+    return {card: place for place, cards in groups.items() for card in cards}
+
+
 def wins_for_certain(view: View, action: int) -> bool:
     """Whether every rival must fold after this legal action, and that wins the game."""
     view = after_move(view, action)
@@ -67,10 +80,10 @@ def wins_for_certain(view: View, action: int) -> bool:
 
 def _might_stay_in(view: View) -> bool:
     legal = np.empty(MAX_LEGAL, np.int64)
-    return any(engine.refresh_solo(s, legal)[0] > 1 for s in _with_possible_hands(view, []))
+    return any(engine.refresh_solo(s, legal)[0] > 1 for s in with_possible_hands(view, []))
 
 
-def _turned_up(view: View, parts: Parts) -> list[str]:
+def turned_up(view: View, parts: Parts) -> list[str]:
     """The cards of a move that must have been face down in the mover's hand."""
     mover = view.to_move
     if mover == view.seat or view.phase in ("after one", "after seven"):
@@ -86,20 +99,11 @@ def _turned_up(view: View, parts: Parts) -> list[str]:
 
 
 def _check_unseen(view: View, card: str) -> None:
-    places = {
-        "in your hand": view.hand,
-        "in a palette": chain(*view.palettes),
-        "on the canvas": view.canvas,
-        "on the deck": view.known_deck,
-        "in another hand": chain(*view.known_hands),
-        "not in play": view.scored,
-    }
-    for place, cards in places.items():
-        if card in cards:
-            raise Red7Error(f"it cannot be {card}, which is {place}")
+    if place := places(view).get(card):
+        raise Red7Error(f"it cannot be {card}, which is {place}")
 
 
-def _with_possible_hands(view: View, named: list[str]) -> Iterator[States]:
+def with_possible_hands(view: View, named: list[str]) -> Iterator[States]:
     """The present state with the mover's hand filled in, in each way that could allow a move."""
     present, mover = view.engine_views()[-1:], view.to_move
     cards = [card for card in unseen(view) if card not in named]

@@ -8,6 +8,7 @@ from red7_env.errors import whole_number, within
 from red7_env.notation.cards import COLOUR_NAMES, card_id, colour_name, plain
 from red7_env.notation.position import NoMoveError
 from red7_env.record import Record
+from red7_env.rules import left_out
 
 _ACTING = {"after one": "1", "after three": "3", "after five": "5", "after seven": "7"}
 _WHOSE = ("your", "the next player's", "the third player's", "the fourth player's")
@@ -43,6 +44,29 @@ def view_at_table(rules: Rules, seen: Mapping[str, Any]) -> View:
         raise Red7Error(
             "position: you could not finish this turn winning, so it cannot have come this far"
         ) from None
+
+
+def is_dealt(view: View, first_seat: int = 0) -> bool:
+    """Whether the table is as after a deal. Hands before `first_seat` are not counted."""
+    untouched = view.rule == "red" and view.phase == "turn" and not (view.canvas or view.out)
+    sizes = {*view.hand_sizes[first_seat:]}, {*map(len, view.palettes)}
+    return untouched and sizes == ({view.rules.hand_size}, {1})
+
+
+def check_whole(view: View) -> None:
+    """To be followed, a position needs every card that a later draw or deal depends on."""
+    rules = view.rules
+    if is_dealt(view, first_seat=1) and len(view.hand) < rules.hand_size:
+        raise Red7Error(
+            f"a deal gives you {rules.hand_size} cards, but your hand has {len(view.hand)}: "
+            "tap the rest, or your discards if play has begun"
+        )
+    worth = sum(int(card[1]) for card in view.scored if not 1 << card_id(card) & left_out(rules))
+    if rules.scoring and worth != sum(view.scores):
+        raise Red7Error(
+            f"the scores add up to {sum(view.scores)}, but the scored cards to {worth}: "
+            "choose Scored, and tap every card that has been scored"
+        )
 
 
 def doubts_about(view: View) -> list[str]:

@@ -13,11 +13,12 @@ from starlette.exceptions import HTTPException
 
 from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
-from red7_agents.play.followed import FollowedGame
+from red7_agents.play.followed import FollowedGame, FollowedScene
 from red7_agents.play.host import Host
 from red7_agents.play.positions import doubts_about
 from red7_agents.play.review import RatedMove, Review, explained, review_of, review_of_followed
 from red7_agents.play.saved import record_in
+from red7_agents.play.slips import SlipError
 from red7_agents.play.table import OutOfTurnError, Table
 from red7_agents.play.web.guard import Access, guard, refusal
 from red7_agents.play.web.lobby import AbsentAgentError, Kind, Lobby, UnknownGameError
@@ -28,6 +29,7 @@ from red7_agents.play.web.requests import (
     NewGame,
     Position,
     StandIn,
+    StartAtStep,
 )
 from red7_agents.play.web.store import Store
 from red7_env import Red7Error, Rules, text_to_action
@@ -114,7 +116,7 @@ def create_app(
 
     @app.post("/api/advice")
     def advice(position: Position) -> dict[str, Any]:
-        view = position.view()
+        view = position.to_advise_on()
         return {"moves": explained(view, coach.rank(view)), "doubts": doubts_about(view)}
 
     @app.post("/api/review")
@@ -142,10 +144,29 @@ def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
     def scene(game_id: str) -> Shown:
         return _scene_after(lobby, lobby.follow(game_id))
 
+    @app.get("/api/followed/{game_id}/before/{number}")
+    def scene_before(game_id: str, number: int) -> FollowedScene:
+        with lobby.follow(game_id) as game:
+            return game.before(number).scene()
+
     @app.post("/api/followed/{game_id}/enter")
     def enter(game_id: str, request: EntryAtStep) -> Shown:
-        visit = lobby.follow(game_id, request.step)
-        return _scene_after(lobby, visit, lambda game: game.enter(request.entry))
+        def act(game: FollowedGame) -> None:
+            if request.number is None:
+                game.enter(request.entry)
+            else:
+                game.correct(request.number, request.entry)
+
+        return _scene_after(lobby, lobby.follow(game_id, request.step), act)
+
+    @app.post("/api/followed/{game_id}/start")
+    def correct_start(game_id: str, request: StartAtStep) -> Shown:
+        start, visit = request.position.followed(), lobby.follow(game_id, request.step)
+        return _scene_after(lobby, visit, lambda game: game.correct_start(start.rules, start.seen))
+
+    @app.post("/api/followed/{game_id}/redo")
+    def redo(game_id: str, request: AtStep) -> Shown:
+        return _scene_after(lobby, lobby.follow(game_id, request.step), FollowedGame.redo)
 
     @app.post("/api/followed/{game_id}/undo")
     def undo(game_id: str, request: AtStep) -> Shown:
@@ -154,8 +175,8 @@ def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
     @app.post("/api/followed/{game_id}/advice")
     def advice(game_id: str, request: AtStep) -> list[RatedMove]:
         with lobby.follow(game_id, request.step) as game:
-            if game.status != "your move":
-                raise OutOfTurnError("it is not your move")
+            if game.status != "your move" or not game.view.legal_actions():
+                raise OutOfTurnError("you have no move to choose")
             view = game.view
         return explained(view, coach.rank(view))  # outside the lock: a move need not wait for it
 
@@ -188,5 +209,7 @@ def _explain(_: Request, error: Exception) -> Response:
         return refusal(422, f"{quote('.'.join(map(str, first['loc'])))}: {first['msg']}")
     if isinstance(error, AbsentAgentError):
         return refusal(410, str(error), opponents=error.opponents)
+    if isinstance(error, SlipError):
+        return refusal(422, str(error), slip=True)
     statuses: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409}
     return refusal(statuses.get(type(error), 422), str(error))

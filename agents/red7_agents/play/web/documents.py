@@ -53,12 +53,15 @@ class KeptFollowed(BaseModel):
     players: int
     seen: dict[str, Any]
     entries: list[str]
+    undone: list[str] = []
     step: int = Field(ge=0, lt=2**30)
     summary: Summary | None = None
 
     def game(self) -> FollowedGame:
         rules = Rules.from_variant(self.variant, self.players)
-        return FollowedGame(rules, self.seen, self.entries, self.step)
+        game = FollowedGame(rules, self.seen, self.entries, self.step)
+        game.undone = self.undone
+        return game
 
 
 def table_content(table: Table, files: list[str | None]) -> bytes:
@@ -83,6 +86,7 @@ def followed_content(game: FollowedGame) -> bytes:
         players=game.rules.players,
         seen=dict(game.seen),
         entries=game.entries,
+        undone=game.undone,
         step=game.step,
         summary=_summary(game),
     )
@@ -109,7 +113,7 @@ def listing_of(content: bytes) -> dict[str, Any]:
 
 def _summary(game: Record | FollowedGame) -> Summary:
     if isinstance(game, FollowedGame):
-        names, first, last, winners = game.names, game.rounds[0], game.view, game.winners
+        names, first, last, winners = game.names, game.views[0], game.view, game.winners
     else:
         played = game.replay()
         names, first, last = game.players, played.view(VIEWER, 0), played.view(VIEWER)

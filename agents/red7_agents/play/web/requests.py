@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
-from red7_agents.play.positions import taken_over, view_at_table
+from red7_agents.play.positions import check_whole, taken_over, view_at_table
 from red7_agents.play.table import Table
 from red7_env import Red7Error, Rules, View
 from red7_env.engine import MAX_PLAYERS
@@ -33,6 +33,7 @@ class MoveAtStep(AtStep):
 
 class EntryAtStep(AtStep):
     entry: str = Field(max_length=100)
+    number: int | None = None  # of the entry that this corrects
 
 
 class StandIn(_Strict):
@@ -53,7 +54,18 @@ class Position(_Strict):
             raise Red7Error(_FIELD_NAMED.sub("", str(error))) from None
 
     def followed(self) -> FollowedGame:
-        return FollowedGame(self.view().rules, self.seen)
+        check_whole(view := self.view())
+        return FollowedGame(view.rules, self.seen)
+
+    def to_advise_on(self) -> View:
+        game = FollowedGame(self.view().rules, self.seen)
+        if game.status != "your move":
+            raise Red7Error(f"{game.names[game.view.to_move]} starts this deal, so press Follow")
+        return game.view
+
+
+class StartAtStep(AtStep):
+    position: Position
 
 
 class Moment(_Strict):

@@ -2,10 +2,11 @@
 //
 // A screen's *place* is its entry in the browser's history. Its `path` is the address after the #:
 // game/ID, table/ID, position, review/game/ID, review/table/ID or review/file. It also has what an
-// address cannot hold: the `record` of a file, and the place that a game was played on `from`.
+// address cannot hold: the `record` of a file, the place that it was reached `from`, and the
+// followed game whose start a `position` `corrects`.
 
 import { api } from "./api.js";
-import { followedScreen } from "./following/entries.js";
+import { followedScreen, leftOver } from "./following/entries.js";
 import { gameScreen } from "./game/live.js";
 import { newPosition } from "./position/cards.js";
 import { attempt, change, showDialog, state } from "./state.js";
@@ -29,7 +30,10 @@ const SCREENS = {
     );
   },
   table: async (_, id) => followedScreen(id, await api.followed(id)),
-  position: () => ({ kind: "position", zone: "hand", past: [] }),
+  position({ position }) {
+    if (position) state.position = position;
+    return { kind: "position", zone: "hand", past: [] };
+  },
   async review({ record, seat = 0, step = 0 }, source, id) {
     const review = await (source === "table" ? api.followedReview(id) : reviewOf(record, id));
     return { kind: "review", review, seat, step: Math.min(step, review.frames.length - 1) };
@@ -63,7 +67,7 @@ export const goTo = (place) => attempt(() => show(place, true));
 /** The present place, with how far the person has got there. */
 export function here() {
   const { place, paused, seat, step } = state.screen;
-  return { ...place, paused, seat, step };
+  return { ...place, paused, seat, step, position: place.corrects && state.position };
 }
 
 /** Call after each change, so that a reload, Back and Forward return to just this. */
@@ -138,6 +142,13 @@ export const follow = (position, move) =>
     const id = await api.follow(position);
     if (move) await api.enter(id, 0, move);
     await show({ path: `table/${id}` }, true);
+  });
+
+export const correctStart = (position, { id, step }) =>
+  attempt(async () => {
+    const scene = await api.correctStart(id, step, position);
+    await show({ path: `table/${id}` }, true);
+    state.error = leftOver(scene);
   });
 
 export const replaceAbsent = ({ id, place }, agent) =>

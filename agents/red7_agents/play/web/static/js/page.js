@@ -4,6 +4,7 @@ import { gamesDialog } from "./dialogs/games.js";
 import { foldDialog, helpDialog } from "./dialogs/help.js";
 import { setupDialog } from "./dialogs/setup.js";
 import { aside, button, Dialog, el, menu } from "./dom.js";
+import { movesDialog } from "./following/moves.js";
 import { followingView } from "./following/screen.js";
 import { gameView } from "./game/screen.js";
 import { summaryDialog } from "./game/summary.js";
@@ -12,6 +13,7 @@ import { adviceDialog } from "./position/advice.js";
 import { positionView } from "./position/screen.js";
 import { reviewView } from "./review/screen.js";
 import { change, closeDialog, showDialog, state } from "./state.js";
+import { toast } from "./table/prompt.js";
 import { sentence } from "./words.js";
 
 /** Each gives the `main` element, the `setting` in words, and a `status` that the styles use. */
@@ -31,10 +33,11 @@ const DIALOGS = {
   fold: foldDialog,
   summary: summaryDialog,
   advice: adviceDialog,
+  moves: movesDialog,
 };
 
 export function page() {
-  const { screen, dialog, error, busy } = state;
+  const { screen, dialog, busy } = state;
   const { main, setting, status, step } = screen ? SCREENS[screen.kind](screen) : {};
   // The prompt already says that an agent is to move.
   const waits = busy || (screen?.pending && status !== "waiting");
@@ -45,7 +48,6 @@ export function page() {
     screen?.scene?.unsaved && unsavedNotice(screen.scene.unsaved),
     main,
     dialog && modal(dialog),
-    !dialog && error && el("p", { key: error, id: "toast", role: "alert" }, error),
     waits && el("p", { id: "waiting", role: "status" }, "Waiting for the server…"),
   );
 }
@@ -99,7 +101,7 @@ function modal(dialog) {
 
 /** A screen that only speaks, and offers a way on. */
 function notice(message, ...controls) {
-  const words = el("p", { role: "alert" }, message);
+  const words = [el("p", { role: "alert" }, message), toast()];
   return { main: el("main", { key: "failed", id: "failed" }, words, controls), status: "failed" };
 }
 

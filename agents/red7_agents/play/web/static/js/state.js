@@ -13,7 +13,7 @@ export const state = {
    * - "failed": a `message`, and a `retry`
    */
   screen: null,
-  /** Null, or one with the `kind` "setup", "games", "help", "fold", "summary" or "advice". */
+  /** Null, or one with a `kind` that page.js lists. */
   dialog: null,
   /** Whether a request is out that will change the screen or the dialog. */
   busy: false,

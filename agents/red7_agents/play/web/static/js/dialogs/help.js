@@ -61,6 +61,12 @@ export function helpDialog() {
       "As Advanced, and an odd card must act, if it can, when you play it to your palette:",
     ),
     glossary(Object.entries(cardActions).map(([number, action]) => [number, sentence(action)])),
+    el("h3", {}, "At a real table"),
+    paragraph(
+      "Choose New game, At a real table, and tap the deal and then each move: the coach advises ",
+      "you on your turn. If a card loses, enter it and press Played anyway. Fold works at any ",
+      "step of a turn. Under Moves you can correct any earlier step, or review the game so far.",
+    ),
     el("h3", {}, "Keyboard"),
     glossary(KEYS),
   ];

@@ -3,7 +3,8 @@
 import { api } from "../api.js";
 import { cardFace } from "../cards.js";
 import { button, byId, el, menu } from "../dom.js";
-import { deal, goTo, listGames, reviewFile } from "../navigation.js";
+import { deal, listGames, reviewFile } from "../navigation.js";
+import { enterAnew } from "../position/screen.js";
 import { change, closeDialog, state } from "../state.js";
 
 const FAN = ["V1", "I2", "B3", "G4", "Y5", "O6", "R7"];
@@ -69,7 +70,7 @@ export function setupDialog(dialog) {
       "Add a card to your row, or discard one to change the rule. ",
       "End each turn in the lead, and outlast everyone. The table guides you.",
     ),
-    otherWays(),
+    otherWays(wish),
     tiles("Game", "variant", including(GAMES, first.switches), switches, (s) =>
       setVariant(deck, s),
     ),
@@ -126,7 +127,7 @@ function seats({ watch, opponents }, edit) {
   return el("div", { id: "seats" }, el("div", {}, own), opponents.map(rival));
 }
 
-function otherWays() {
+function otherWays({ variant, opponents }) {
   const onChange = async ({ target }) => {
     if (target.files.length) await reviewFile(target.files[0]);
     target.value = "";
@@ -137,7 +138,7 @@ function otherWays() {
     {},
     way("list-games", "Your games", () => listGames()),
     way("open-record", "Open a saved game", () => byId("record-file").click()),
-    way("edit-position", "At a real table", () => goTo({ path: "position" })),
+    way("edit-position", "At a real table", () => enterAnew(variant, opponents.length + 1)),
     el("input", { id: "record-file", type: "file", accept: ".json", hidden: true, onChange }),
   );
 }

@@ -3,16 +3,15 @@
 import { cardFace, cardRow, chip, withChips } from "../cards.js";
 import { aria, button, classes, el, home } from "../dom.js";
 import { glyph } from "../glyphs.js";
-import { goTo } from "../navigation.js";
 import { adviceList, doubtList } from "../position/advice.js";
-import { newPosition } from "../position/cards.js";
 import { deckGrid } from "../position/deck.js";
-import { setPosition } from "../position/screen.js";
-import { state } from "../state.js";
+import { enterAnew } from "../position/screen.js";
+import { showDialog, state } from "../state.js";
 import { standing } from "../table/centre.js";
-import { logLine, logPanel } from "../table/sidebar.js";
+import { toast } from "../table/prompt.js";
 import { capital, counted, gameName, ruleText, settingOf, whoWins } from "../words.js";
-import { enter, pick, refresh, room, undo } from "./entries.js";
+import { enter, nextPlace, pick, redo, refresh, room, undo } from "./entries.js";
+import { moveList, reviewButton, toldLine } from "./moves.js";
 
 const REQUESTS = {
   turn: "tap the cards played, the palette's first",
@@ -29,22 +28,24 @@ export function followingView(game) {
   const main = el(
     "main",
     { key: "following", id: "position", class: "following" },
-    el("div", { id: "zones" }, doubtList(scene.doubts), table(scene)),
+    el("div", { id: "zones" }, doubtList(scene.doubts), table(game), moves(game)),
     el(
       "div",
       { id: "picker", ...home },
-      el("p", { id: "request", "aria-live": "polite" }, request(game)),
-      scene.status === "your move" && advice(game),
-      scene.status !== "game over" && cardsToTap(game),
+      toast() || el("p", { id: "request", "aria-live": "polite" }, request(game)),
+      scene.advisable && !game.correcting && advice(game),
+      // New cards at each step, so that presses.js tells a double tap from two taps.
+      el("div", { key: scene.step, class: "cards" }, cardsToTap(game)),
       el("footer", {}, actions(game)),
     ),
   );
   return { main, setting: settingOf(scene, scene.picture), status: scene.status, step: scene.step };
 }
 
-function table({ picture, rules, log }) {
+function table(game) {
+  const { picture, rules, status } = game.scene;
   const { rule, seats } = picture;
-  const last = log.at(-1);
+  if (status === "deal" && game.picked.some(Boolean)) return nextDeal(game);
   return [
     el(
       "div",
@@ -58,8 +59,46 @@ function table({ picture, rules, log }) {
       ),
     ),
     seats.map((_, seat) => seatRow(picture, rules, seat)),
-    last?.round === picture.round && el("p", { id: "last-move" }, logLine(last, picture)),
-    logPanel(log, picture, rules),
+  ];
+}
+
+const zone = (attributes, name, cards, facts) =>
+  el(
+    "div",
+    attributes,
+    el("b", {}, name),
+    el("span", { class: "chips" }, cards.filter(Boolean).map(chip)),
+    el("span", { class: "facts" }, facts),
+  );
+
+function nextDeal(game) {
+  const { scene, picked } = game;
+  const size = scene.rules.hand_size;
+  const next = nextPlace(game);
+  const row = (name, cards, current) =>
+    zone({ class: "zone followed", "aria-current": aria(current) }, name, cards);
+  return [
+    row("Hand", picked.slice(0, size), next >= 0 && next < size),
+    scene.picture.seats.map(({ name }, seat) =>
+      row(name, [picked[size + seat]], next === size + seat),
+    ),
+  ];
+}
+
+/** A small screen has only the last one, which opens the rest. */
+function moves(game) {
+  const { told, picture } = game.scene;
+  const last = told.length > 1 && toldLine(told.at(-1), picture);
+  const label = [el("span", {}, last), el("b", {}, "Moves ›")];
+  const open = () => showDialog({ kind: "moves" });
+  return [
+    button("show-moves", label, open, { style: "quiet", disabled: game.correcting }),
+    el(
+      "section",
+      { id: "log-panel", class: "panel" },
+      el("h2", {}, "Moves", reviewButton(game, "review-so-far")),
+      moveList(game, "entry"),
+    ),
   ];
 }
 
@@ -71,33 +110,32 @@ function seatRow(picture, rules, index) {
     "data-seat": index,
     "aria-current": aria(picture.to_move === index),
   };
-  return el(
-    "div",
-    attributes,
-    el("b", {}, name),
-    el("span", { class: "chips" }, palette.map(chip)),
-    el("span", { class: "facts" }, facts.filter(Boolean).join(" · ")),
-  );
+  return zone(attributes, name, palette, facts.filter(Boolean).join(" · "));
 }
 
-function request({ scene, picked }) {
+const request = (game) => [game.correcting && el("em", {}, "Correcting. "), wanted(game)];
+
+function wanted(game) {
+  const { scene, picked } = game;
   const { status, picture, winners, rules } = scene;
   const names = picture.seats.map((seat) => seat.name);
   const strong = (text) => el("b", {}, text);
   if (status === "game over") return strong(whoWins(names, winners, gameName(rules)));
   if (status === "draw") return ["Tap ", strong("the card that you drew")];
   if (status === "deal") {
-    const left = rules.hand_size - picked.length;
+    const [place, hand] = [nextPlace(game), picked.slice(0, rules.hand_size).filter(Boolean)];
     const palettes = names.map((name, seat) => `${seat ? `${name}'s` : "your"} palette card`);
-    const next = left > 0 ? `your hand, ${left} to go` : palettes[-left];
-    if (next) return ["The next deal: tap ", strong(next)];
-    return withChips(`The palettes are ${picked.slice(rules.hand_size).join(", ")}`);
+    const next =
+      palettes[place - rules.hand_size] ?? `your hand, ${rules.hand_size - hand.length} to go`;
+    return place < 0 ? "Check the deal, and confirm" : ["The next deal: tap ", strong(next)];
   }
   const mover = strong(`${names[picture.to_move]}: `);
   if (picked.length === 2) return [mover, withChips(moveOf(picked))];
   if (picked.length) return [mover, chip(picked[0]), room(scene) > 1 && ", or tap a discard too"];
-  const advised = status === "your move" && picture.phase === "turn";
-  return [mover, advised ? "tap the advice, or the cards that you play" : REQUESTS[picture.phase]];
+  if (picture.phase !== "turn") return [mover, REQUESTS[picture.phase]];
+  if (!scene.cards.length) return [mover, "no card is left, so press Fold"];
+  const advised = scene.advisable && !game.correcting;
+  return [mover, advised ? "tap the advice, or the cards that you play" : REQUESTS.turn];
 }
 
 const moveOf = ([palette, canvas]) => `palette ${palette}, canvas ${canvas}`;
@@ -114,45 +152,52 @@ function advice(game) {
 function cardsToTap(game) {
   const { scene, picked } = game;
   const tap = (card) => pick(game, card);
-  const inSight = ["after one", "after seven"].includes(scene.picture.phase);
-  if (scene.status === "your move" || (scene.status === "their move" && inSight)) {
-    const face = (card) => {
-      const here = picked.includes(card);
-      return cardFace(card, { pick: tap, marks: [here && "here"], "aria-pressed": here });
+  const { status, picture, cards } = scene;
+  const face = (card) => {
+    const here = picked.includes(card);
+    return cardFace(card, { pick: tap, marks: [here && "here"], "aria-pressed": here });
+  };
+  if (status === "game over" || !cards.length) return null;
+  if (status.endsWith("move") && ["after one", "after seven"].includes(picture.phase)) {
+    const group = ({ name, palette }) => {
+      const offered = palette.filter((card) => cards.includes(card));
+      const row = [el("p", { class: "label" }, name), cardRow(offered, face, "few")];
+      return offered.length > 0 && el("div", { class: "owned" }, row);
     };
-    return cardRow(scene.cards, face, "few");
+    return el("div", { class: "owners" }, picture.seats.map(group));
   }
-  const elsewhere = (card) => !scene.cards.includes(card) && "in use";
+  if (status === "your move") return cardRow(cards, face, "few");
+  const elsewhere = (card) => !cards.includes(card) && (scene.places[card] ?? "not theirs");
   return deckGrid(scene.rules, { pick: tap, chosen: picked, elsewhere });
 }
 
 function actions(game) {
-  const { id, scene, picked } = game;
-  const { status, kinds } = scene;
-  const action = (name, label, click, style, off) =>
-    button(name, label, click, { style, disabled: state.busy || off });
-  const entry = (name, label, text, ...more) =>
-    action(name, label, () => enter(game, text), ...more);
-  const back = picked.length
-    ? action("take-back", "Take back", () => pick(game, picked.at(-1)), "quiet")
-    : action("undo", "Undo", () => undo(game), "quiet", !scene.can_undo);
+  const { scene, picked, slip, correcting } = game;
+  const { status, kinds, step } = scene;
+  const action = (name, label, click, style, off, meaning) =>
+    button(name, label, click, { style, meaning, disabled: state.busy || off });
+  // At the next step it is another button, so a double tap enters nothing for the next player.
+  const entry = (name, label, text, style, off) =>
+    action(name, label, () => enter(game, text), style, off, step);
+  const last = picked.findLast(Boolean);
+  const back = [
+    correcting && action("cancel", "Cancel", () => refresh(game), "quiet"),
+    last && action("take-back", "Take back", () => pick(game, last), "quiet"),
+    !(correcting || last) && [
+      action("undo", "Undo", () => undo(game), "quiet", !scene.entries.length),
+      action("redo", "Redo", () => redo(game), "quiet", !scene.undone.length),
+    ],
+  ];
 
   if (status === "game over") {
-    const review = () => goTo({ path: `review/table/${id}` });
-    const anew = () => {
-      setPosition(newPosition(scene.variant, scene.rules.players));
-      goTo({ path: "position" });
-    };
-    return [
-      back,
-      action("to-review", "Review", review),
-      action("anew", "Next game", anew, "primary"),
-    ];
+    const anew = () => enterAnew(scene.variant, scene.rules.players);
+    return [back, reviewButton(game, "to-review"), action("anew", "Next game", anew, "primary")];
   }
   if (status === "deal") {
-    const short = picked.length < room(scene);
+    const short = nextPlace(game) >= 0;
     return [back, entry("confirm", "Confirm", `deal ${picked.join(" ")}`, "primary", short)];
   }
+  if (slip && last) return [back, entry("anyway", "Played anyway", `anyway ${slip}`, "danger")];
   if (picked.length === 2) return [back, entry("confirm", "Confirm", moveOf(picked), "primary")];
   if (picked.length) {
     const places = Object.keys(PLACES).filter((place) => kinds.includes(place));

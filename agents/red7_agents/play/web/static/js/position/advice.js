@@ -50,7 +50,7 @@ export function adviceDialog(advice) {
   const opponents = Array(position.players - 1).fill(opponent);
   const playOn = () =>
     deal({ variant: position.variant, watch: null, opponents }, asked(position), here());
-  const play = (move) => follow(asked(position, { to_move: 0 }), move);
+  const play = (move) => follow(asked(position), move);
   const agents = setup.agents.map((name) => [name, name]);
   return {
     content: [

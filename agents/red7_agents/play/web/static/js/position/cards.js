@@ -23,6 +23,23 @@ export function newPosition(variant, players) {
   };
 }
 
+/** Where a followed game started. */
+export function positionOf({ variant, rules, seen }) {
+  const { hand, palettes, hand_sizes, canvas, scored, scores = [], out = [], rule, phase } = seen;
+  const zones = { hand, canvas, scored };
+  palettes.forEach((cards, seat) => (zones[`palette-${seat}`] = cards));
+  const position = {
+    ...newPosition(variant, rules.players),
+    placed: Object.entries(zones).flatMap(([zone, cards = []]) => cards.map((c) => [c, zone])),
+    rule,
+    phase: phase ?? "turn",
+    scores: SEATS.map((seat) => String(scores[seat] || "")),
+    out: SEATS.map((seat) => out.includes(seat)),
+  };
+  hand_sizes.forEach((size, seat) => (position.spent[seat] = unspent(position, seat) - size));
+  return position;
+}
+
 export const rulesOf = ({ variant }) => state.setup.variants[variant];
 
 export const seatsOf = ({ players }) => SEATS.slice(0, players);
@@ -59,6 +76,14 @@ export const resized = (position, seat, size) => ({
   spent: position.spent.with(seat, unspent(position, seat) - size),
 });
 
+/** How many cards the position leaves for the deck. */
+export function deckSize(position) {
+  const shown = zonesOf(position).flatMap((zone) => cardsIn(position, zone));
+  const hidden = seatsOf(position).map((seat) => seat && handSize(position, seat));
+  const unplaced = deckOf(rulesOf(position)).flat().length - shown.length;
+  return Math.max(0, unplaced - hidden.reduce((sum, size) => sum + size));
+}
+
 const topOfCanvas = (position) => cardsIn(position, "canvas").at(-1);
 
 /** The changes for a tap on a card: into the zone, or out again. The top discard sets the rule. */
@@ -87,7 +112,7 @@ export function doubtAboutRule(position) {
 }
 
 /** As the server takes it. The 7 that acts is the last one put on the person's palette. */
-export function asked(position, more) {
+export function asked(position) {
   const { variant, players, rule } = position;
   const { scoring, actions } = rulesOf(position);
   const seats = seatsOf(position);
@@ -106,7 +131,6 @@ export function asked(position, more) {
       scored: cardsIn(position, "scored"),
       scores: position.scores.slice(0, players).map(Number),
     }),
-    ...more,
   };
   return { variant, players, seen };
 }

@@ -5,9 +5,10 @@ import { api } from "../api.js";
 import { chip } from "../cards.js";
 import { button, classes, el, menu } from "../dom.js";
 import { glyph } from "../glyphs.js";
-import { follow } from "../navigation.js";
+import { correctStart, follow, goTo } from "../navigation.js";
 import { attempt, change, state } from "../state.js";
 import { rememberPosition } from "../tab.js";
+import { toast } from "../table/prompt.js";
 import { capital, counted, ruleText, variantName } from "../words.js";
 import { doubtList } from "./advice.js";
 import * as cards from "./cards.js";
@@ -40,7 +41,14 @@ const PHASES = [
   ["finish", "After the action"],
 ];
 
-export function setPosition(position) {
+/** Opens the editor with no cards. Undo brings back those that it had. */
+export async function enterAnew(variant, players) {
+  await goTo({ path: "position" });
+  const name = variant.replace(/\+basic$/, "");
+  edit(cards.newPosition(name in state.setup.variants ? name : state.position.variant, players));
+}
+
+function setPosition(position) {
   rememberPosition(position);
   change(state, { position, error: "" });
 }
@@ -62,8 +70,12 @@ function undo(screen) {
 
 /** A second tap takes the first back, so that the card returns to just where it was. */
 function tap(screen, card) {
-  if (screen.past.at(-1)?.tapped === card) undo(screen);
-  else edit(cards.toggled(state.position, card, screen.zone), card);
+  if (screen.past.at(-1)?.tapped === card) return undo(screen);
+  const { position } = state;
+  const full = cards.handSize(position, 0) >= cards.rulesOf(position).hand_size;
+  if (full && screen.zone === "hand" && cards.zoneOf(position, card) !== "hand")
+    change(state, { error: "Your hand is full. Tap a wrong card first, or another row." });
+  else edit(cards.toggled(position, card, screen.zone), card);
 }
 
 function choose(screen, zone) {
@@ -94,7 +106,7 @@ export function positionView(screen) {
     el(
       "div",
       { id: "picker" },
-      el("p", {}, lastTap(screen, position)),
+      toast() || el("p", {}, lastTap(screen, position)),
       deck,
       el("footer", {}, actions(screen, position)),
     ),
@@ -116,12 +128,13 @@ function actions(screen, position) {
     edit(cards.newPosition(position.variant, position.players));
     change(screen, { zone: "hand" });
   };
-  const begin = () => follow(cards.asked(position));
+  const { corrects } = screen.place;
+  const begin = () => (corrects ? correctStart : follow)(cards.asked(position), corrects);
   return [
     button("undo", "Undo", () => undo(screen), { style: "quiet", disabled: !screen.past.length }),
     button("clear", "Clear", clear, { style: "quiet", disabled }),
-    button("advise", "Advice", askForAdvice, { disabled }),
-    button("follow", "Follow", begin, { style: "primary", disabled }),
+    !corrects && button("advise", "Advice", askForAdvice, { disabled }),
+    button("follow", corrects ? "Confirm" : "Follow", begin, { style: "primary", disabled }),
   ];
 }
 
@@ -145,12 +158,15 @@ function setting(screen, position) {
 
 function zoneRow(position, zone, chosen, choose) {
   const held = cards.cardsIn(position, zone);
+  const { draw, actions } = cards.rulesOf(position);
+  const deck = el("span", { class: "facts" }, `leaves ${cards.deckSize(position)} in the deck`);
   const label = [el("b", {}, ZONES[zone]), held.map(chip)];
   return el(
     "div",
     { key: zone, class: classes("zone", chosen && "chosen") },
     button(`zone-${zone}`, label, choose, { "aria-pressed": chosen }),
     zone.startsWith("palette") && seatFacts(position, Number(zone.at(-1))),
+    zone === "canvas" && (draw || actions) && deck,
   );
 }
 

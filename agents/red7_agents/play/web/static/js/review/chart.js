@@ -29,7 +29,7 @@ export function chart(review, seat, currentStep, goTo) {
     el("line", { class: "grid", x1: LEFT, x2: WIDTH - MARGIN, y1: y(percent), y2: y(percent) }),
     el("text", { class: "axis", x: LEFT - 6, y: y(percent) }, `${percent}%`),
   ]);
-  const roundEnds = review.frames.map(({ verdict }, step) => !verdict && upright(step, "grid"));
+  const roundEnds = review.frames.map(({ result }, step) => result && upright(step, "grid"));
   const points = course(review, seat);
   const line = points.map(([step, percent]) => `${x(step)},${y(percent)}`).join(" ");
   const floor = (index) => `${x(points.at(index)[0])},${y(0)}`;

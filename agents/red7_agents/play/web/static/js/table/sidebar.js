@@ -52,7 +52,7 @@ export function logPanel(log, picture, rules, control) {
     el("h2", {}, "Moves", control),
     el(
       "div",
-      { id: "log", tabindex: 0, role: "log", "aria-label": "Moves so far" },
+      { id: "log", class: "log", tabindex: 0, role: "log", "aria-label": "Moves so far" },
       el("ol", {}, rows.length ? rows : el("li", {}, "No moves yet.")),
     ),
   );
