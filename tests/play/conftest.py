@@ -27,7 +27,7 @@ def browser():
 
 @pytest.fixture
 def host():
-    return Host(seed=3)
+    return Host(["pretrained"], seed=3)
 
 
 @pytest.fixture

@@ -123,3 +123,14 @@ def test_a_game_that_is_taken_over_looks_the_same_from_the_new_seat(seat):
         assert len(now.history) == len(then.history)
     with pytest.raises(Red7Error, match="the game is over there"):
         taken_over(record, len(record.moves), seat, 1)
+
+
+def test_the_medium_rung_samples_and_a_run_of_its_name_stays_apart():
+    def moves(label):
+        table = Host(seed=1).open_table(MATCH, [label] * 3)
+        for _ in range(20):
+            table.advance()
+        return table.record().moves
+
+    assert moves("casual") == moves("casual") != moves("pretrained")
+    assert Host(["runs/casual"]).invited == ["casual (2)"]

@@ -149,11 +149,11 @@ def test_a_reload_keeps_the_game_and_a_second_tab_gets_its_own(visitor):
 def test_watching_and_a_refused_setting(visitor):
     page = visitor.page
     visitor.arrive(pace=2200)
+    visitor.choose(players=4, deck="tiny")
+    visitor.click("#deal")
+    expect(page.locator("#setup .error")).to_contain_text("need 12 cards")
     visitor.choose(players=3)
     page.select_option("#seat-0", "random")
-    page.select_option("#seat-2", "pimc")
-    visitor.click("#deal")
-    expect(page.locator("#setup .error")).to_contain_text("imc")
     page.select_option("#seat-2", "random")
     visitor.click("#deal")
     visitor.press("Pause")

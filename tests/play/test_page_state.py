@@ -60,10 +60,9 @@ def test_a_match_goes_on_after_the_server_restarts(visitor, server):
 def test_play_again_repeats_the_setting_that_is_shown(visitor, tmp_path):
     visitor.deal()
     visitor.press("New game", "header")
-    visitor.choose(players=3)
-    visitor.page.select_option("#seat-1", "pimc")
+    visitor.choose(players=4, deck="tiny")
     visitor.press("Deal", "#setup")
-    visitor.sees("imc", "#setup .error")
+    visitor.sees("need 12 cards", "#setup .error")
     visitor.press("Cancel", "#setup")
     visitor.finish()
     visitor.confirm("Play again", "#summary")

@@ -128,8 +128,9 @@ def test_a_slow_server_and_a_game_that_has_moved_on_get_a_word(visitor, seat_at)
 def test_what_cannot_work_is_said_at_once_and_blamed_on_its_cause(visitor):
     page = visitor.page
     visitor.arrive()
-    page.select_option("#seat-1", "nash")
-    visitor.sees("nash needs two players, the basic game and a small deck", "#setup .error")
+    visitor.choose(players=4, deck="tiny")
+    visitor.sees("4 players with a hand of 2", "#setup .error")
+    visitor.choose()
     page.route("**/review", lambda route: route.abort())
     page.set_input_files("#record-file", RECORD)
     expect(page.locator("#setup .error")).to_have_text(re.compile("^The server does not answer"))
@@ -138,3 +139,18 @@ def test_what_cannot_work_is_said_at_once_and_blamed_on_its_cause(visitor):
     visitor.sees("the match ends when the cards run short", "#setup")
     visitor.press("Deal", "#setup")
     visitor.sees("until cards run short", "#setting")
+
+
+def test_opponents_are_a_ladder_and_none_is_offered_that_cannot_play(visitor):
+    page, options = visitor.page, visitor.page.locator("#seat-1 option")
+    visitor.arrive()
+    ladder = ["Very easy: random", "Easy: greedy", "Medium: casual"]
+    expect(options).to_have_text([*ladder, "Hard (default): pretrained", "Hardest: expert"])
+    visitor.press("Also list research agents", "#setup")
+    page.select_option("#seat-1", "pimc")
+    expect(options.filter(has_text="nash")).to_have_count(0)
+    visitor.choose(players=3)
+    expect(options.filter(has_text="pimc")).to_have_count(0)
+    page.select_option("#seat-2", "casual")
+    visitor.press("Deal", "#setup")
+    expect(page.locator("#rivals h2")).to_have_text(["pretrained", "casual"])

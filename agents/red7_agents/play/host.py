@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from red7_agents.agent import Agent
+from red7_agents.play.ladder import MEDIUM, medium_agent
 from red7_agents.play.narration import PERSON
 from red7_agents.play.table import Player, Table
 from red7_agents.registry import BUILT_IN, load, without_search
@@ -29,7 +30,7 @@ class Host:
         self, invited: Sequence[str] = (), seed: int | None = None, models: Sequence[str] = ()
     ) -> None:
         self._models = tuple(models)
-        self._sources = {name: name for name in BUILT_IN}
+        self._sources = {name: name for name in BUILT_IN} | {MEDIUM: "pretrained"}
         self.invited = [self._label(source) for source in invited]
         # Where the weights are of the agents that were invited by a path.
         self.files: dict[str | None, str] = {}
@@ -60,10 +61,6 @@ class Host:
         game = Game(rules, seed=0)
         for label in dict.fromkeys(labels):
             self._agent(rules, label, seed=0).act_dispatched(game.view(game.to_move))
-
-    def check_fit(self, rules: Rules, seats: Sequence[str | None]) -> None:
-        """Raise `Red7Error` if `open_table` would."""
-        self.seat(Game(rules, seed=0), seats)
 
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""
@@ -97,6 +94,8 @@ class Host:
     def _agent(self, rules: Rules, label: str, seed: int) -> Agent:
         if label not in self._sources:
             raise Red7Error(f"unknown agent {quote(label)}: choose from {', '.join(self.labels)}")
+        if label == MEDIUM:
+            return medium_agent(rules, seed)
         agent = load(self._sources[label], seed, model=self._models)
         try:
             agent.check_rules(rules)

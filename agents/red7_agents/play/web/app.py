@@ -3,6 +3,7 @@
 import mimetypes
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from red7_agents.play.choices import CARD_ACTIONS
 from red7_agents.play.coach import Coach
 from red7_agents.play.followed import FollowedGame, FollowedScene
 from red7_agents.play.host import Host
+from red7_agents.play.ladder import RUNGS
 from red7_agents.play.positions import doubts_about
 from red7_agents.play.review import RatedMove, Review, explained, review_of, review_of_followed
 from red7_agents.play.saved import record_in
@@ -60,10 +62,14 @@ def create_app(
     app = FastAPI(openapi_url=None)
     app.state.lobby = lobby = Lobby(host, Store(folder))
 
+    able_to_play = cache(host.able_to_play)
+
     @app.get("/api/setup")
     def setup() -> dict[str, Any]:
         return {
             "agents": host.labels,
+            "rungs": RUNGS,
+            "invited": host.invited,
             "proposal": {"variant": rules.variant, "watch": seats[0], "opponents": seats[1:]},
             "variants": {offered.variant: offered for offered in (*_usual_rules(), rules)},
             "rule_text": RULE_TEXT,
@@ -71,9 +77,9 @@ def create_app(
             "max_bytes": MAX_BYTES,
         }
 
-    @app.post("/api/check")
-    def check(wish: NewGame) -> None:
-        host.check_fit(wish.rules(), wish.seats)
+    @app.get("/api/opponents")
+    def opponents(variant: str, players: int) -> list[str]:
+        return able_to_play(Rules.from_variant(variant, players))
 
     @app.get("/api/games")
     def games(request: Request, count: Annotated[int, Query(ge=1, le=10_000)]) -> list[Shown]:
@@ -117,7 +123,8 @@ def create_app(
     @app.post("/api/advice")
     def advice(position: Position) -> dict[str, Any]:
         view = position.to_advise_on()
-        return {"moves": explained(view, coach.rank(view)), "doubts": doubts_about(view)}
+        moves = explained(view, coach.rank(view))
+        return {"moves": moves, "doubts": doubts_about(view), "able": able_to_play(view.rules)}
 
     @app.post("/api/review")
     def review(file: Annotated[bytes, Depends(_raw_body)]) -> Review:

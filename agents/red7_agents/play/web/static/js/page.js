@@ -2,8 +2,9 @@
 
 import { gamesDialog } from "./dialogs/games.js";
 import { foldDialog, helpDialog } from "./dialogs/help.js";
+import { opponentMenu, orDefault } from "./dialogs/opponents.js";
 import { setupDialog } from "./dialogs/setup.js";
-import { aside, button, Dialog, el, menu } from "./dom.js";
+import { aside, button, Dialog, el } from "./dom.js";
 import { movesDialog } from "./following/moves.js";
 import { followingView } from "./following/screen.js";
 import { gameView } from "./game/screen.js";
@@ -112,11 +113,10 @@ function failedView({ message, retry }) {
 }
 
 function absentView(screen) {
-  const { message, opponents, chosen = "pretrained" } = screen;
-  const options = opponents.map((name) => [name, name]);
+  const { message, opponents, chosen = orDefault(null, opponents) } = screen;
   return notice(
     message,
-    menu("opponent", "Opponent", options, chosen, (chosen) => change(screen, { chosen })),
+    opponentMenu("opponent", "Opponent", opponents, chosen, (chosen) => change(screen, { chosen })),
     button("play-on", "Play on", () => replaceAbsent(screen, chosen), primary()),
   );
 }

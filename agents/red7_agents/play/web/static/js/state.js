@@ -1,7 +1,7 @@
 // All that the page knows. What it shows, and what it does by itself, follow from this alone.
 
 export const state = {
-  /** From the server: the `agents` and `variants` on offer, a `proposal`, and `max_bytes`. */
+  /** From the server: what is on offer, and a `proposal`. See /api/setup. */
   setup: null,
   /**
    * Null, or one of these by its `kind`. All but the last have a `place`: see navigation.js.
@@ -25,6 +25,8 @@ export const state = {
   lastGame: null,
   /** The cards of a real table: see position/cards.js. */
   position: null,
+  /** Whether the menus also list the agents that are not on the ladder. */
+  allAgents: false,
   /** The milliseconds before each of an agent's moves. */
   pace: 1200,
 };

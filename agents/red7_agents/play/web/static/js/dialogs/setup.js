@@ -6,6 +6,7 @@ import { button, byId, el, menu } from "../dom.js";
 import { deal, listGames, reviewFile } from "../navigation.js";
 import { enterAnew } from "../position/screen.js";
 import { change, closeDialog, state } from "../state.js";
+import { agentOptions, opponentMenu, orDefault, researchSwitch } from "./opponents.js";
 
 const FAN = ["V1", "I2", "B3", "G4", "Y5", "O6", "R7"];
 const GAMES = [
@@ -19,38 +20,39 @@ const DECKS = [
   ["tiny", "Tiny, 9"],
 ];
 const PLAYERS = [2, 3, 4].map((count) => [count, count]);
-const NOTES = {
-  random: "Very easy",
-  greedy: "Easy",
-  pimc: "Search, for two in Basic",
-  ismcts: "Search",
-  pretrained: "Trained network",
-  "pretrained-v1": "The first trained network",
-  "pretrained-v2": "The second trained network",
-  expert: "Network and search",
-  nash: "Solved, for two in small Basic",
-};
 
 function partsOf(variant) {
   const [, deck = "", switches] = variant.match(/^(tiny|mini|\dx\dx\d)?\+?(.*)$/);
   return { deck, switches: switches || "basic" };
 }
 
-/** Says before Deal what would stop it, such as an opponent that cannot play this game. */
-function check(dialog) {
-  const { wish } = dialog;
-  const isShown = () => state.dialog === dialog && dialog.wish === wish;
-  api.check(wish).catch((error) => isShown() && change(state, { error: error.message }));
+/** Learns which agents are `able` to play the dialog's game, and replaces any that is not. */
+async function findOpponents(dialog) {
+  const setting = () => [dialog.wish.variant, dialog.wish.opponents.length + 1];
+  const asked = (dialog.asked = String(setting()));
+  try {
+    const able = await api.opponents(...setting());
+    if (dialog.asked !== asked) return;
+    const { watch, opponents } = dialog.wish;
+    const seats = {
+      watch: watch && orDefault(watch, able),
+      opponents: opponents.map((name) => orDefault(name, able)),
+    };
+    change(dialog, { able, wish: { ...dialog.wish, ...seats } });
+  } catch (error) {
+    if (state.dialog === dialog && dialog.asked === asked) change(state, { error: error.message });
+  }
 }
 
 export function setupDialog(dialog) {
+  if (!dialog.asked) findOpponents(dialog);
   const { wish } = dialog;
   const { deck, switches } = partsOf(wish.variant);
   const first = partsOf(state.wish.variant);
   const edit = (changes) => {
     dialog.wish = { ...wish, ...changes };
     change(state, { error: "" });
-    check(dialog);
+    findOpponents(dialog);
   };
   const setVariant = (...parts) => edit({ variant: parts.filter(Boolean).join("+"), target: null });
   const setPlayers = (count) => {
@@ -79,7 +81,7 @@ export function setupDialog(dialog) {
       state.setup.variants[`${deck}+${switches}`]?.scoring &&
       el("p", { class: "footnote" }, "On a small deck, the match ends when the cards run short."),
     tiles("Players", "players", PLAYERS, wish.opponents.length + 1, setPlayers),
-    seats(wish, edit),
+    seats(dialog, edit),
   ];
   const actions = [
     state.screen &&
@@ -108,23 +110,16 @@ function tiles(legend, name, options, chosen, choose) {
   return el("fieldset", { class: "tiles" }, el("legend", {}, legend), options.map(tile));
 }
 
-function seats({ watch, opponents }, edit) {
-  const { agents } = state.setup;
-  const watchers = [["", "You"], ...agents.map((name) => [name, `Watch ${name}`])];
-  const rival = (name, index) => {
-    const choose = (other) => edit({ opponents: opponents.with(index, other) });
-    const options = agents.map((agent) => [agent, agent]);
-    return el(
-      "div",
-      {},
-      menu(`seat-${index + 1}`, `Opponent ${index + 1}`, options, name, choose),
-      el("small", {}, Object.hasOwn(NOTES, name) ? NOTES[name] : "Your own"),
+function seats({ wish: { watch, opponents }, able = state.setup.agents }, edit) {
+  const rival = (name, index) =>
+    opponentMenu(`seat-${index + 1}`, `Opponent ${index + 1}`, able, name, (other) =>
+      edit({ opponents: opponents.with(index, other) }),
     );
-  };
-  const own = menu("seat-0", "Your seat", watchers, watch ?? "", (name) =>
+  const watchers = agentOptions(able, watch).map(([name, text]) => [name, `Watch ${text}`]);
+  const own = menu("seat-0", "Your seat", [["", "You"], ...watchers], watch ?? "", (name) =>
     edit({ watch: name || null }),
   );
-  return el("div", { id: "seats" }, el("div", {}, own), opponents.map(rival));
+  return [el("div", { id: "seats" }, own, opponents.map(rival)), researchSwitch()];
 }
 
 function otherWays({ variant, opponents }) {

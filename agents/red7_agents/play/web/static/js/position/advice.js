@@ -1,7 +1,8 @@
 // The coach's advice at a real table: its best moves, each of which a tap makes.
 
 import { withChips } from "../cards.js";
-import { button, el, menu } from "../dom.js";
+import { opponentMenu, orDefault } from "../dialogs/opponents.js";
+import { button, el } from "../dom.js";
 import { deal, follow, here } from "../navigation.js";
 import { change, closeDialog, state } from "../state.js";
 import { gameName } from "../words.js";
@@ -45,20 +46,19 @@ export const doubtList = (doubts) =>
   doubts.filter(Boolean).map((doubt) => el("p", { class: "error" }, withChips(doubt)));
 
 export function adviceDialog(advice) {
-  const { position, setup, wish, busy } = state;
-  const { opponent = wish.opponents[0] } = advice;
+  const { position, wish, busy } = state;
+  const { opponent = orDefault(wish.opponents[0], advice.able) } = advice;
   const opponents = Array(position.players - 1).fill(opponent);
   const playOn = () =>
     deal({ variant: position.variant, watch: null, opponents }, asked(position), here());
   const play = (move) => follow(asked(position), move);
-  const agents = setup.agents.map((name) => [name, name]);
   return {
     content: [
       el("h2", { id: "advice-title", tabindex: -1, autofocus: true }, "The coach's advice"),
       el("p", { class: "footnote" }, "Tap the move that you make, to follow the game from there."),
       doubtList([doubtAboutRule(position), ...advice.doubts]),
       adviceList(advice, rulesOf(position), play),
-      menu("opponent", "Or play on against", agents, opponent, (opponent) =>
+      opponentMenu("opponent", "Or play on against", advice.able, opponent, (opponent) =>
         change(advice, { opponent }),
       ),
     ],
