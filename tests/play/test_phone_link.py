@@ -38,6 +38,11 @@ def test_nothing_is_served_without_the_key(client, path):
         assert "lacks the key" in response.text and KEY not in response.text
 
 
+def test_a_browser_without_the_key_gets_a_page(client):
+    response = client.get("/", headers={"Accept": "text/html"})
+    assert response.status_code == 403 and "<p>This link lacks the key: open" in response.text
+
+
 def test_a_link_that_has_lost_its_last_slash_still_opens(client):
     assert client.get(f"/{KEY}").url.path == f"/{KEY}/"
 

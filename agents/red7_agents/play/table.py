@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from red7_agents.agent import Agent
 from red7_agents.play.choices import Choice, choices_at, instruction
@@ -36,6 +36,7 @@ class Scene:
     step: int
     status: Status
     watching: bool
+    is_replay: bool  # of a reviewed game
     agents: list[str | None]  # each seat's label, or None for the person
     rules: Rules
     variant: str
@@ -56,6 +57,7 @@ class Table:
         self.names = told_apart([player.name for player in players])
         self.labels = [player.name if player.agent else None for player in players]
         self.origin = ""  # what it was played on from, in words, unless it was dealt
+        self.source: dict[str, Any] = {}  # of a replay: the `record`, its `moves` and the `seat`
         self._agents = [player.agent for player in players]
         self._game = game
         self.step = self._shown_round = max(game.rounds - 1 - resting, 0)
@@ -113,6 +115,7 @@ class Table:
             step=self.step,
             status=status,
             watching=self._agents[VIEWER] is not None,
+            is_replay=bool(self.source),
             agents=self.labels,
             rules=view.rules,
             variant=view.rules.variant,

@@ -3,11 +3,11 @@
 import mimetypes
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Query, Request, Response
+from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -18,8 +18,7 @@ from red7_agents.play.followed import FollowedGame, FollowedScene
 from red7_agents.play.host import Host
 from red7_agents.play.ladder import RUNGS
 from red7_agents.play.positions import doubts_about
-from red7_agents.play.review import RatedMove, Review, explained, review_of, review_of_followed
-from red7_agents.play.saved import record_in
+from red7_agents.play.review import RatedMove, explained
 from red7_agents.play.slips import SlipError
 from red7_agents.play.table import OutOfTurnError, Table
 from red7_agents.play.web.guard import Access, guard, refusal
@@ -33,6 +32,7 @@ from red7_agents.play.web.requests import (
     StandIn,
     StartAtStep,
 )
+from red7_agents.play.web.reviews import add_reviews
 from red7_agents.play.web.store import Store
 from red7_env import Red7Error, Rules, text_to_action
 from red7_env.errors import quote
@@ -44,10 +44,6 @@ _STATIC = Path(__file__).parent / "static"
 _OPEN = Access()
 
 Shown = dict[str, Any]
-
-
-async def _raw_body(request: Request) -> bytes:
-    return await request.body()
 
 
 def create_app(
@@ -120,17 +116,21 @@ def create_app(
                 raise OutOfTurnError("a record shows every card, so it waits for the game's end")
             return Response(table.record().to_json(), media_type="application/json")
 
+    @app.get("/api/games/{game_id}/source")
+    def source(game_id: str) -> dict[str, Any]:
+        with lobby.visit(game_id) as table:
+            if not table.source:
+                raise UnknownGameError("this game was not played on from a review")
+            return table.source
+
     @app.post("/api/advice")
     def advice(position: Position) -> dict[str, Any]:
         view = position.to_advise_on()
         moves = explained(view, coach.rank(view))
         return {"moves": moves, "doubts": doubts_about(view), "able": able_to_play(view.rules)}
 
-    @app.post("/api/review")
-    def review(file: Annotated[bytes, Depends(_raw_body)]) -> Review:
-        return review_of(record_in(file), coach)
-
     _add_followed_games(app, lobby, coach)
+    add_reviews(app, lobby, coach)
 
     # Windows can have .js registered as plain text, which browsers refuse to run as a module.
     for suffix in (".js", ".mjs"):
@@ -187,11 +187,6 @@ def _add_followed_games(app: FastAPI, lobby: Lobby, coach: Coach) -> None:
             view = game.view
         return explained(view, coach.rank(view))  # outside the lock: a move need not wait for it
 
-    @app.get("/api/followed/{game_id}/review")
-    def review(game_id: str) -> Review:
-        with lobby.follow(game_id) as game:
-            return review_of_followed(game, coach)
-
 
 def _scene_after(
     lobby: Lobby, visit: AbstractContextManager[Kind], act: Callable[[Kind], None] | None = None
@@ -208,15 +203,18 @@ def _usual_rules() -> list[Rules]:
     return [*map(Rules.from_variant, names)]
 
 
-def _explain(_: Request, error: Exception) -> Response:
+def _explain(request: Request, error: Exception) -> Response:
+    refuse = partial(refusal, request)
+    if isinstance(error, HTTPException) and error.status_code == 404:
+        return refuse(404, "there is no such page: open the link that red7 play printed")
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail)
+        return refuse(error.status_code, error.detail)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return refusal(422, f"{quote('.'.join(map(str, first['loc'])))}: {first['msg']}")
+        return refuse(422, f"{quote('.'.join(map(str, first['loc'])))}: {first['msg']}")
     if isinstance(error, AbsentAgentError):
-        return refusal(410, str(error), opponents=error.opponents)
+        return refuse(410, str(error), opponents=error.opponents)
     if isinstance(error, SlipError):
-        return refusal(422, str(error), slip=True)
+        return refuse(422, str(error), slip=True)
     statuses: dict[type, int] = {UnknownGameError: 404, OutOfTurnError: 409}
-    return refusal(statuses.get(type(error), 422), str(error))
+    return refuse(statuses.get(type(error), 422), str(error))

@@ -37,6 +37,7 @@ class KeptTable(BaseModel):
     seed: int = Field(ge=0, le=SEED_MASK)  # of the deals to come
     resting: bool  # on a finished round
     origin: str = ""  # what it was played on from
+    source: dict[str, Any] = {}  # of a replay
     record: dict[str, Any]
     summary: Summary | None = None
 
@@ -73,6 +74,7 @@ def table_content(table: Table, files: list[str | None]) -> bytes:
         seed=table.seed,
         resting=table.status == "round over",
         origin=table.origin,
+        source=table.source,
         record=json.loads(record.to_json()),
         summary=_summary(record),
     )

@@ -1,13 +1,15 @@
 """Lets in only small requests from the game's own page."""
 
+import html
 import re
 import secrets
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from fastapi import FastAPI, Request, Response
+from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.responses import JSONResponse, RedirectResponse
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from red7_env.notation.record_format import MAX_BYTES
 
@@ -19,6 +21,14 @@ _RESPONSE_HEADERS = {
     "Cache-Control": "no-cache",
     "Referrer-Policy": "same-origin",
 }
+_REFUSAL_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="dark">
+<title>Red7</title>
+<h1>Red7</h1>
+<p>{}.</p>
+"""
 
 
 @dataclass
@@ -43,29 +53,47 @@ def new_secret() -> str:
     return secrets.token_urlsafe(24)
 
 
-def refusal(status: int, message: str, **more: object) -> JSONResponse:
+def refusal(request: Request, status: int, message: str, **more: object) -> Response:
+    """Data for the page, or a page for an address that a person has opened."""
+    if "text/html" in request.headers.get("accept", ""):
+        words = html.escape(message[0].upper() + message[1:])
+        return HTMLResponse(_REFUSAL_PAGE.format(words), status)
     return JSONResponse({"error": message, **more}, status)
 
 
 def guard(app: FastAPI, access: Access) -> None:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BYTES)
+    app.add_middleware(_OwnPageOnly, access)
 
-    @app.middleware("http")
-    async def own_page_only(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        # The key of an earlier start makes a guest, so that an open page plays on.
-        secret = _SECRET.match(request.scope["path"])
-        request.scope["root_path"] = root = secret[0] if secret else ""
-        request.state.has_key = not access.key or secrets.compare_digest(root[1:], access.key)
-        if objection := _objection(request, access):
-            return refusal(403, objection)
-        if access.ticket and secrets.compare_digest(root[1:], access.ticket):
-            access.ticket = ""
-            return RedirectResponse(f"/{access.key}/")
-        response = await answer(request)
-        response.headers.update(_RESPONSE_HEADERS)
-        return response
+
+@dataclass
+class _OwnPageOnly:
+    """Under FastAPI's `middleware` decorator, a route could not tell that its client has left."""
+
+    app: ASGIApp
+    access: Access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+            await send(message)
+
+        answer = _own_answer(Request(scope), self.access) if scope["type"] == "http" else None
+        await (answer or self.app)(scope, receive, with_headers)
+
+
+def _own_answer(request: Request, access: Access) -> Response | None:
+    # The key of an earlier start makes a guest, so that an open page plays on.
+    secret = _SECRET.match(request.scope["path"])
+    request.scope["root_path"] = root = secret[0] if secret else ""
+    request.state.has_key = not access.key or secrets.compare_digest(root[1:], access.key)
+    if objection := _objection(request, access):
+        return refusal(request, 403, objection)
+    if access.ticket and secrets.compare_digest(root[1:], access.ticket):
+        access.ticket = ""
+        return RedirectResponse(f"/{access.key}/")
+    return None
 
 
 def _objection(request: Request, access: Access) -> str | None:

@@ -162,7 +162,7 @@ class Lobby:
         table = self._host.seat(
             game, [stand_in if a in absent else a for a in agents], kept.resting
         )
-        table.origin = kept.origin
+        table.origin, table.source = kept.origin, kept.source
         return table
 
     def _offers(self, label: str, file: str | None) -> bool:

@@ -1,12 +1,14 @@
 """What the page may ask for."""
 
 import re
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
+from red7_agents.play.narration import told_apart
 from red7_agents.play.positions import check_whole, taken_over, view_at_table
 from red7_agents.play.table import Table
 from red7_env import Red7Error, Rules, View
@@ -96,9 +98,12 @@ class NewGame(_Strict):
                 table = host.open_table_at(position.view().resample, self.seats)
                 table.origin = "a position"
             case Moment(record=text, moves=moves, seat=seat):
-                moment = Record.from_json(text), moves, seat
-                table = host.open_table_at(lambda seed: taken_over(*moment, seed), self.seats)
-                table.origin = f"move {moves + 1} of a review"
+                record = Record.from_json(text)
+                table = host.open_table_at(partial(taken_over, record, moves, seat), self.seats)
+                table.source = {"record": record.to_json(), "moves": moves, "seat": seat}
+                names, hand = told_apart(record.players), record.replay(0).view(0).hand
+                table.origin = f"move {moves + 1} of {' v '.join(names)}, dealt {' '.join(hand)}"
+                table.origin += f", as {names[seat]}" if seat else ""
             case _:
                 table = host.open_table(self.rules(), self.seats)
         return table

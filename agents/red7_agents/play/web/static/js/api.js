@@ -2,12 +2,13 @@
 
 import { sentence } from "./words.js";
 
-async function request(path, body) {
+async function request(path, body, signal) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   let response;
   try {
-    response = await fetch(`api/${path}`, body === undefined ? {} : post);
+    response = await fetch(`api/${path}`, { ...(body !== undefined && post), signal });
   } catch {
+    signal?.throwIfAborted();
     throw new Error("The server does not answer. Is red7 play still running?");
   }
   if (response.ok) return response;
@@ -36,7 +37,11 @@ export const api = {
   undo: (id, step) => json(`followed/${id}/undo`, { step }),
   redo: (id, step) => json(`followed/${id}/redo`, { step }),
   followedAdvice: (id, step) => json(`followed/${id}/advice`, { step }),
-  followedReview: (id) => json(`followed/${id}/review`),
+  source: (id) => json(`games/${id}/source`),
   advice: (position) => json("advice", position),
-  review: async (record) => (await request("review", record)).json(),
+  review: async (record, name, signal) =>
+    (await request(`review?name=${name}`, record, signal)).json(),
+  followedReview: async (id, name, signal) =>
+    (await request(`followed/${id}/review?name=${name}`, undefined, signal)).json(),
+  progress: (name) => json(`progress?name=${name}`),
 };

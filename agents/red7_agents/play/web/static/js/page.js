@@ -9,9 +9,10 @@ import { movesDialog } from "./following/moves.js";
 import { followingView } from "./following/screen.js";
 import { gameView } from "./game/screen.js";
 import { summaryDialog } from "./game/summary.js";
-import { askForGame, goTo, replaceAbsent } from "./navigation.js";
+import { askForGame, goTo, listGames, replaceAbsent, wayBack } from "./navigation.js";
 import { adviceDialog } from "./position/advice.js";
 import { positionView } from "./position/screen.js";
+import { cancelReview, progressDialog } from "./review/progress.js";
 import { reviewView } from "./review/screen.js";
 import { change, closeDialog, showDialog, state } from "./state.js";
 import { toast } from "./table/prompt.js";
@@ -35,27 +36,34 @@ const DIALOGS = {
   summary: summaryDialog,
   advice: adviceDialog,
   moves: movesDialog,
+  progress: progressDialog,
 };
 
 export function page() {
-  const { screen, dialog, busy } = state;
+  const { screen } = state;
+  const dialog = state.progress ? { kind: "progress" } : state.dialog;
   const { main, setting, status, step } = screen ? SCREENS[screen.kind](screen) : {};
-  // The prompt already says that an agent is to move.
-  const waits = busy || (screen?.pending && status !== "waiting");
   return el(
     "div",
     { id: "frame", "data-status": status, "data-step": step },
     header(setting),
     screen?.scene?.unsaved && unsavedNotice(screen.scene.unsaved),
     main,
-    dialog && modal(dialog),
-    waits && el("p", { id: "waiting", role: "status" }, "Waiting for the server…"),
+    dialog ? modal(dialog) : waitNotice(),
   );
 }
 
+/** The styles show it only if the wait goes on, and later for an agent, which may be thinking. */
+function waitNotice() {
+  const { screen, dialog, busy, progress } = state;
+  if (progress || !(busy || screen?.pending || !(screen || dialog))) return null;
+  const attributes = { key: screen?.scene?.step, id: "waiting", role: "status" };
+  return el("p", attributes, "Waiting for the server…");
+}
+
 function header(setting) {
-  const { screen, lastGame, setup, busy } = state;
-  const back = screen?.place?.from ?? (["review", "position"].includes(screen?.kind) && lastGame);
+  const { screen, setup, busy } = state;
+  const back = screen && wayBack(screen);
   const quiet = { style: "quiet", disabled: !setup || busy, ...aside };
   return el(
     "header",
@@ -69,7 +77,7 @@ function header(setting) {
 }
 
 function backButton(place, attributes) {
-  const name = place.path.split("/")[0];
+  const name = place.isReplay ? "replay" : place.path.split("/")[0];
   const label = [el("span", { class: "roomy" }, "Back to "), name];
   return button("back", label, () => goTo(place), {
     ...attributes,
@@ -88,7 +96,7 @@ function modal(dialog) {
     {
       key: dialog.kind,
       id: dialog.kind,
-      dismiss: !state.busy && dismiss,
+      dismiss: state.progress ? cancelReview : !state.busy && dismiss,
     },
     content,
     el(
@@ -97,6 +105,7 @@ function modal(dialog) {
       state.error && el("p", { class: "error", role: "alert" }, state.error),
       actions,
     ),
+    waitNotice(),
   );
 }
 
@@ -109,7 +118,12 @@ function notice(message, ...controls) {
 const primary = () => ({ style: "primary", disabled: state.busy });
 
 function failedView({ message, retry }) {
-  return notice(message, button("retry", "Try again", retry, primary()));
+  if (retry) return notice(message, button("retry", "Try again", retry, primary()));
+  return notice(
+    message,
+    button("list-games", "Your games", () => listGames()),
+    button("start-anew", "New game", askForGame, primary()),
+  );
 }
 
 function absentView(screen) {

@@ -10,11 +10,13 @@ export const state = {
    * - "review": the `review`, and the `seat` and `step` that are shown
    * - "position": the editor of `position`, see position/screen.js
    * - "absent": the `message` that a game's agent is not on offer, and the `opponents` that are
-   * - "failed": a `message`, and a `retry`
+   * - "failed": a `message`, and a `retry` unless that could not help
    */
   screen: null,
   /** Null, or one with a `kind` that page.js lists. */
   dialog: null,
+  /** While a review is slow to come: how many moves are `done`, of the `total`. */
+  progress: null,
   /** Whether a request is out that will change the screen or the dialog. */
   busy: false,
   /** Why the last one failed. */
@@ -58,10 +60,12 @@ export const orCatchUp = (request, catchUp) =>
     return scene;
   });
 
+export const isCancelled = (failure) => failure.name === "AbortError";
+
 /** Runs one request of the page at a time, and shows why it fails. */
 export async function attempt(request) {
   if (state.busy) return;
   change(state, { busy: true, error: "" });
-  await request().catch((failure) => (state.error = failure.message));
+  await request().catch((failure) => isCancelled(failure) || (state.error = failure.message));
   change(state, { busy: false });
 }

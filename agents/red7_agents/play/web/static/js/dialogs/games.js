@@ -1,6 +1,6 @@
 // The games that the server keeps, newest first.
 
-import { chip } from "../cards.js";
+import { chip, withChips } from "../cards.js";
 import { aria, button, el } from "../dom.js";
 import { askForGame, goTo, listGames } from "../navigation.js";
 import { state } from "../state.js";
@@ -26,7 +26,7 @@ export function gamesDialog({ games, more }) {
 function row({ id, changed, names, variant, scores, winners, first_hand, origin, followed }) {
   const when = new Date(changed * 1000).toLocaleString([], {
     dateStyle: "short",
-    timeStyle: "short",
+    timeStyle: "medium",
   });
   const path = `${followed ? "table" : "game"}/${id}`;
   const open = state.screen?.place?.path.endsWith(path);
@@ -34,7 +34,7 @@ function row({ id, changed, names, variant, scores, winners, first_hand, origin,
   const label = [
     el("b", {}, followed ? `At a real table for ${names.length}` : names.join(", ")),
     el("span", { class: "haul" }, first_hand.map(chip), open && el("em", {}, "Open now")),
-    origin && el("small", {}, `Played on from ${origin}`),
+    origin && el("small", {}, withChips(`Played on from ${origin}`)),
     el("small", {}, [standing, scores.join("–"), variant, when].filter(Boolean).join(" · ")),
   ];
   return button(`game-${id}`, label, () => goTo({ path }), {

@@ -5,7 +5,7 @@ import { aria, button, classes, el } from "../dom.js";
 import { glyph } from "../glyphs.js";
 import { change } from "../state.js";
 import { prospectIcon } from "../table/prompt.js";
-import { logLine } from "../table/sidebar.js";
+import { lastTurn, logLine } from "../table/sidebar.js";
 import { cardActions, colourOf, gameName, ruleText, sentence } from "../words.js";
 import { adopt, askCoach, play, turnOf, undo } from "./turn.js";
 
@@ -46,13 +46,15 @@ function choosing(game, action) {
   return { title: [news(scene), "Your turn: choose a card."], detail: keyTo(draft), actions };
 }
 
-/** The last move, and before it any that took a card of yours since your turn. */
+/** The last turn, and before it any move that took a card of yours since your own. */
 function news({ log, picture }) {
   const since = log.slice(log.findLastIndex((entry) => entry.seat === 0) + 1);
-  const matters = (entry) => entry === log.at(-1) || entry.text.includes(" your ");
-  return since
-    .filter((entry) => entry.round === picture.round && matters(entry))
-    .map((entry) => [logLine(entry, picture), ". "]);
+  const thefts = since.filter(
+    ({ seat, round, text }) =>
+      round === picture.round && seat !== log.at(-1).seat && text.includes(" your "),
+  );
+  const lines = [...thefts.map((entry) => logLine(entry, picture)), lastTurn(log, picture)];
+  return lines.filter(Boolean).map((line) => [line, ". "]);
 }
 
 /** Explains the marks on the cards that can be chosen now. */

@@ -36,7 +36,11 @@ async function request(game, call) {
   }
 }
 
-export const send = (game, move) => request(game, () => api.move(game.id, game.scene.step, move));
+export function send(game, move) {
+  state.error = "";
+  request(game, () => api.move(game.id, game.scene.step, move));
+}
+
 export const advance = (game) => request(game, () => api.advance(game.id, game.scene.step));
 export const refresh = (game) => request(game, () => api.scene(game.id));
 

@@ -4,7 +4,7 @@ import { button, segments } from "../dom.js";
 import { askForGame } from "../navigation.js";
 import { change, state } from "../state.js";
 import { tableView } from "../table/board.js";
-import { logLine, logPanel, rulePanel } from "../table/sidebar.js";
+import { lastTurn, logPanel, rulePanel } from "../table/sidebar.js";
 import { settingOf, whyItEnded } from "../words.js";
 import { guidance } from "./guidance.js";
 import { advance, isOver, refresh, summarise } from "./live.js";
@@ -57,13 +57,12 @@ function stalled(game) {
 function waiting(game) {
   const { scene, paused, skipping, pending } = game;
   const { picture, log, watching } = scene;
-  const last = log.at(-1);
   const out = !watching && picture.seats[0].out;
   const mover = picture.seats[picture.to_move].name;
   const togglePause = () => change(game, { paused: !paused, skipping: false });
   const skip = () => change(game, { skipping: true });
   return {
-    title: last?.round === picture.round ? logLine(last, picture) : "The cards are dealt",
+    title: lastTurn(log, picture) || "The cards are dealt",
     detail: [out && "You are out of this round. ", `${mover} is to move…`],
     fromSidebar: paceControl(game, "near-pace"),
     actions: [

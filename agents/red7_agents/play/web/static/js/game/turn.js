@@ -61,6 +61,7 @@ export function play(game, move) {
 export async function askCoach(game) {
   const { draft } = game;
   const current = () => game.draft === draft && state.screen === game;
+  state.error = "";
   change(game, { hint: "pending", suggestion: 0 });
   try {
     const hint = await api.hint(game.id, game.scene.step);

@@ -26,7 +26,6 @@ export function adviceList(advice, rules, play) {
   };
   const shown = all ? moves : moves.slice(0, BEST_FEW);
   const showAll = () => change(advice, { all: true });
-  const small = rules.colours * rules.numbers < 49;
   return el(
     "div",
     { class: "advice" },
@@ -37,7 +36,6 @@ export function adviceList(advice, rules, play) {
       "p",
       { class: "footnote" },
       `The coach's pick is first. Each has your chance to win ${gameName(rules)}.`,
-      small && " The coach has never played so small a deck, so these are rough.",
     ),
   );
 }

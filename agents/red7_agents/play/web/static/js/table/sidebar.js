@@ -38,6 +38,15 @@ export function logLine({ seat, text }, picture) {
   return [el("b", {}, picture.seats[seat].name), " ", withChips(text)];
 }
 
+/** The latest turn of this round, whole, as one line. */
+export function lastTurn(log, picture) {
+  const { seat } = log.at(-1) ?? {};
+  const isEarlier = (entry) => entry.seat !== seat || entry.round !== picture.round;
+  const steps = log.slice(log.findLastIndex(isEarlier) + 1).map((entry) => entry.text);
+  const deeds = steps.filter((text, place) => !place || text !== "ended the turn");
+  return deeds.length > 0 && logLine({ seat, text: deeds.join(", then ") }, picture);
+}
+
 /** `control` goes beside the heading. The styles keep the list scrolled to its end. */
 export function logPanel(log, picture, rules, control) {
   const rows = log.map((entry, index) => [
