@@ -53,7 +53,7 @@ class Batch:
     """
 
     def __init__(
-        self, rules: Rules, size: int, seed: int | None = 0, *, autoreset: bool = True
+        self, rules: Rules, size: int, seed: int | None = None, *, autoreset: bool = True
     ) -> None:
         size = whole_number(size, "size", 1, MAX_SIZE)
         self._states = blank_states(rules, size)
@@ -85,7 +85,7 @@ class Batch:
     @classmethod
     def from_engine_states(cls, rules: Rules, states: States) -> Self:
         """For compiled code: a batch without autoreset, of whole states that are not checked."""
-        batch = cls(rules, 1, autoreset=False).copy(np.zeros(len(states), np.int64))
+        batch = cls(rules, 1, seed=0, autoreset=False).copy(np.zeros(len(states), np.int64))
         for target in (batch._states, batch._starts):
             engine.copy_games(states, target, batch._all_rows)
         batch._refresh(batch._all_rows)

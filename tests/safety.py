@@ -62,7 +62,7 @@ def play_through(rules, table, agents, rng):
     game = Game.from_position(rules, table)
     if game.over:
         return game.view(0).information_state()
-    batch = Batch(rules, 1, autoreset=False)
+    batch = Batch(rules, 1, seed=0, autoreset=False)
     batch.restart(None, [table])
     for move in range(10_000):
         view = game.view(game.to_move)

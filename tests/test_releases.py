@@ -161,4 +161,7 @@ def test_replaced_names_still_work():
     assert released < {*red7_agents.__all__}
     features, readings = torch.ones(1, 240), torch.ones(1, len(red7_agents.MOVE_READINGS))
     assert red7_agents.ReadingNetwork(240)(features, readings=readings).shape == (1, 2)
-    assert Batch(Rules(), 1).redeal(seed=1).logs() == Batch(Rules(), 1).resample(seed=1).logs()
+    assert (
+        Batch(Rules(), 1, seed=0).redeal(seed=1).logs()
+        == Batch(Rules(), 1, seed=0).resample(seed=1).logs()
+    )

@@ -46,7 +46,7 @@ def test_expert_finishes_a_round(rules):
 def test_hidden_cards_change_no_move(name):
     """Deep in a round, in twins with the same moves and other hidden cards all along."""
     rules = Rules() if "pimc" in name else Rules(3, draw=True, actions=True)
-    batch = advance(Batch(rules, 8), 5)
+    batch = advance(Batch(rules, 8, seed=0), 5)
     twins = batch.copy().resample(seed=1)
     assert sum(len(batch.view(row).history) == 5 for row in range(8)) > 3
     assert (twins.states() != batch.states()).any(1).all()

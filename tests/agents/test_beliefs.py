@@ -42,7 +42,7 @@ def test_who_spends_two_cards_seldom_had_one_that_would_do():
 
 @main_settings
 def test_beliefs_favour_the_cards_that_are_held(rules):
-    batch, agent, gains = Batch(rules, 300), load("pretrained-v1"), []
+    batch, agent, gains = Batch(rules, 300, seed=0), load("pretrained-v1"), []
     for _ in range(5 * rules.players - 5):
         batch.step(agent.act_batch(batch))
     for game in map(batch.game, range(batch.size)):
@@ -57,7 +57,7 @@ def test_beliefs_favour_the_cards_that_are_held(rules):
 
 @main_settings
 def test_belief_features_are_the_same_from_a_view_a_batch_and_other_hidden_cards(rules):
-    batch = advance(Batch(rules, 30), 25)
+    batch = advance(Batch(rules, 30, seed=0), 25)
     views = InformationStates.of_views([batch.view(row) for row in range(30)])
     twins = batch.copy().resample(seed=1)
     assert np.abs(all_belief_features(views)[:, :-1]).max() > 0.3

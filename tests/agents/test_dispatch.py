@@ -90,7 +90,7 @@ def test_a_helper_that_is_called_choose_is_no_kernel():
         def act(self, view):
             return self.choose(view.legal_actions())
 
-    batch = Batch(Rules(), 3)
+    batch = Batch(Rules(), 3, seed=0)
     assert Mine().act_batch(batch).tolist() == batch.legal[:, 0].tolist()
 
 

@@ -89,7 +89,7 @@ def test_match_shares_sum_to_one_and_rise_with_points(players):
 def test_a_rollout_gives_the_result_of_really_playing_on():
     agent, games = load("pretrained"), [Game(Rules(3, actions=True), seed) for seed in range(40)]
     movers, actions = [game.to_move for game in games], [game.legal_actions()[0] for game in games]
-    batch = Batch(games[0].rules, 40)
+    batch = Batch(games[0].rules, 40, seed=0)
     batch.restart(None, range(40))
     shares = rollout(agent.model_for(games[0].rules), batch, np.array(actions))
     for game, action in zip(games, actions, strict=True):
@@ -107,7 +107,7 @@ def test_a_rollout_with_a_horizon_averages_the_movers_next_estimates():
     for seed in range(20):
         game = Game(rules, seed)
         seat, action, values = game.to_move, game.legal_actions()[0], []
-        batch = Batch(rules, 1)
+        batch = Batch(rules, 1, seed=0)
         batch.restart(None, [seed])
         share = rollout(agent.model_for(rules), batch, np.array([action]), horizon=2)[0]
         game.step(action)
@@ -132,7 +132,7 @@ def test_the_true_hands_explain_the_moves_better_than_guesses(rules):
                 game.step(agent.act(game.view(game.to_move)))
         view = game.view(game.to_move)
         moves = [action for _, action in view.history]
-        real = Batch(rules, 1, autoreset=False).restored(
+        real = Batch(rules, 1, seed=0, autoreset=False).restored(
             [{"start": game.opening(), "moves": moves}]
         )
         deals = Batch.concatenate([real, real.copy([0] * 49).resample(seed)])

@@ -55,7 +55,7 @@ def side_by_side(agent):
 
 
 def in_a_batch(agent):
-    batch = Batch(MATCH, 1, autoreset=False).copy([0] * 5)
+    batch = Batch(MATCH, 1, seed=0, autoreset=False).copy([0] * 5)
     for first in range(0, 100, 5):  # each row is used again, and must draw again
         batch.restart(None, range(first, first + 5))
         while batch.legal_count.any():

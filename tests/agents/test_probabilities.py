@@ -29,7 +29,7 @@ MAKERS = {
 
 @pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 def test_an_agent_plays_in_a_batch_as_from_views(make):
-    batch = advance(Batch(Rules(), 30, autoreset=False), 8).conceal()
+    batch = advance(Batch(Rules(), 30, seed=0, autoreset=False), 8).conceal()
     running = batch.legal_count > 0
     assert 0 < running.sum() < 30
     actions = make().act_batch(batch)
@@ -39,7 +39,7 @@ def test_an_agent_plays_in_a_batch_as_from_views(make):
 
 def test_act_batch_checks_what_it_is_given():
     with pytest.raises(Red7Error, match="only two-player basic"):
-        load("pimc").act_batch(Batch(Rules(3), 1))
+        load("pimc").act_batch(Batch(Rules(3), 1, seed=0))
     with pytest.raises(Red7Error, match=r"takes a red7_env\.Batch"):
         load("greedy").act_batch(GAME)
 

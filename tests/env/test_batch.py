@@ -58,7 +58,7 @@ def test_the_fullest_list_of_actions_stays_inside_its_row():
 
 
 def test_shapes():
-    batch = Batch(FULL, 5)
+    batch = Batch(FULL, 5, seed=0)
     assert (batch.observations.shape, batch.observations.dtype) == ((5, OBSERVATION_SIZE), "f4")
     payoffs, ended = batch.step(np.full(5, FOLD, np.int16))
     assert (payoffs.shape, ended.shape, ended.dtype) == ((5, 4), (5,), bool)
@@ -76,7 +76,7 @@ def test_every_game_gets_a_deal_of_its_own():
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copy_has_the_same_future(clone):
-    batch = Batch(FULL, 8)
+    batch = Batch(FULL, 8, seed=0)
     future(batch, 5)
     assert future(clone(batch)) == future(batch)
 
@@ -88,12 +88,12 @@ def test_threads_get_the_same_results():
 
 
 def test_the_caller_cannot_spoil_the_games():
-    batch = Batch(FULL, 4)
+    batch = Batch(FULL, 4, seed=0)
     batch.observations[:] = 9
     for array in (batch.legal, batch.legal_count, batch.to_move):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
-    assert future(batch) == future(Batch(FULL, 4))
+    assert future(batch) == future(Batch(FULL, 4, seed=0))
 
 
 @pytest.mark.parametrize(
@@ -110,10 +110,10 @@ def test_the_caller_cannot_spoil_the_games():
     ],
 )
 def test_one_bad_action_stops_the_whole_step(actions, error, message):
-    batch = Batch(FULL, 2)
+    batch = Batch(FULL, 2, seed=0)
     with pytest.raises(error, match=message):
         batch.step(actions)
-    assert future(batch) == future(Batch(FULL, 2))
+    assert future(batch) == future(Batch(FULL, 2, seed=0))
 
 
 @pytest.mark.parametrize(
@@ -128,3 +128,8 @@ def test_one_bad_action_stops_the_whole_step(actions, error, message):
 def test_bad_arguments(arguments, message):
     with pytest.raises(Red7Error, match=message):
         Batch(*arguments)
+
+
+def test_batches_without_a_seed_deal_other_games():
+    assert Batch(Rules(), 8).logs() != Batch(Rules(), 8).logs()
+    assert Batch(Rules(), 8, seed=0).logs() == Batch(Rules(), 8, seed=0).logs()

@@ -32,7 +32,7 @@ def advance(batch, steps, seed=0):
 
 @main_settings
 def test_rows_give_what_their_games_do(rules):
-    batch = Batch(rules, 3, autoreset=False)
+    batch = Batch(rules, 3, seed=0, autoreset=False)
     batch.restart(None, [5, 6, 7])
     games, rng = [Game(rules, seed) for seed in (5, 6, 7)], random.Random(0)
     while not all(game.over for game in games):
@@ -56,7 +56,7 @@ def test_rows_give_what_their_games_do(rules):
 
 
 def test_final_scores_outlast_the_next_deal():
-    batch, rng = Batch(Rules(scoring=True, target=15), 1), random.Random(0)
+    batch, rng = Batch(Rules(scoring=True, target=15), 1, seed=0), random.Random(0)
     game = batch.game(0)
     while not game.over:
         game.step(action := odd_action(game.legal_actions(), rng))
@@ -66,7 +66,7 @@ def test_final_scores_outlast_the_next_deal():
 
 
 def test_only_the_chosen_rows_step_and_restart():
-    batch = Batch(FULL, 4)
+    batch = Batch(FULL, 4, seed=0)
     observations, before = batch.observations, batch.logs()
     payoffs, ended = batch.step([FOLD], rows=[2])
     assert (payoffs.shape, ended.shape) == ((1, 3), (1,))
@@ -80,7 +80,7 @@ def test_only_the_chosen_rows_step_and_restart():
 
 @pytest.mark.parametrize("clone", [Batch.copy, copy.copy, lambda b: b.restored(b.logs())])
 def test_a_copy_has_the_same_past_and_future_and_its_own_games(clone):
-    batch = advance(Batch(FULL, 5), 40)
+    batch = advance(Batch(FULL, 5, seed=0), 40)
     twin, before = clone(batch), batch.logs()
     assert np.array_equal(twin.information_states(), batch.information_states())
     advance(twin, 200)
@@ -89,7 +89,7 @@ def test_a_copy_has_the_same_past_and_future_and_its_own_games(clone):
 
 
 def test_batches_of_different_rules_join():
-    parts = [advance(Batch(Rules(), 2), 3), advance(Batch(FULL, 1), 50)]
+    parts = [advance(Batch(Rules(), 2, seed=0), 3), advance(Batch(FULL, 1, seed=0), 50)]
     joined = Batch.concatenate(parts)
     assert joined.settings == (Rules(), FULL)
     assert [joined.view(row) for row in range(3)] == [*map(parts[0].view, (0, 1)), parts[1].view(0)]
@@ -100,7 +100,7 @@ def test_batches_of_different_rules_join():
 
 @every_setting
 def test_a_redeal_keeps_all_that_the_mover_saw_and_uses_nothing_else(rules):
-    batch = Batch(rules, 12)
+    batch = Batch(rules, 12, seed=0)
     batch.restart(range(6), [crowded_position(rules, random.Random(n)) for n in range(6)])
     for seed in range(12):
         advance(batch, 2, seed)
@@ -116,7 +116,7 @@ def test_a_redeal_keeps_all_that_the_mover_saw_and_uses_nothing_else(rules):
 
 
 def test_a_card_that_a_rival_played_after_a_draw_may_have_been_the_one_drawn():
-    batch = Batch(Rules(draw=True), 1)
+    batch = Batch(Rules(draw=True), 1, seed=0)
     batch.restart(None, [position("R3 G2 | B7 V1", "R6 | V6", "R7 O1 Y1 I1")])
     for move in ("canvas R3", "palette B7", "palette R7"):
         batch.step([text_to_action(move)])
@@ -126,7 +126,7 @@ def test_a_card_that_a_rival_played_after_a_draw_may_have_been_the_one_drawn():
 
 
 def test_a_concealed_batch_shows_no_hidden_card():
-    batch = advance(Batch(FULL, 2), 9)
+    batch = advance(Batch(FULL, 2, seed=0), 9)
     concealed = batch.copy().conceal().copy()
     assert concealed.view(1) == batch.view(1)
     for peek in (
@@ -142,7 +142,7 @@ def test_a_concealed_batch_shows_no_hidden_card():
 
 
 def test_observations_cost_nothing_until_they_are_used():
-    batch = advance(Batch(FULL, 2), 3)
+    batch = advance(Batch(FULL, 2, seed=0), 3)
     assert not batch._observations.size
     assert batch.observations is advance(batch, 3).observations
 
@@ -169,11 +169,11 @@ OVER = position("R1 | B3 | V2", "V6 | R7 | I4", out=[1, 2], phase="game over")
     ],
 )
 def test_bad_input_changes_nothing(call, message):
-    batch = Batch(FULL, 2)
+    batch = Batch(FULL, 2, seed=0)
     with pytest.raises(Red7Error, match=message):
         call(batch)
-    assert batch.logs() == Batch(FULL, 2).logs()
-    assert np.array_equal(batch.states(), Batch(FULL, 2).states())
+    assert batch.logs() == Batch(FULL, 2, seed=0).logs()
+    assert np.array_equal(batch.states(), Batch(FULL, 2, seed=0).states())
 
 
 @every_setting
@@ -193,20 +193,20 @@ def test_from_view_and_rewound_refuse_what_they_cannot_do():
     with pytest.raises(Red7Error, match="the mover's view"):
         Batch.from_view(game.view(1 - game.to_move))
     with pytest.raises(Red7Error, match="moves must be a whole number from 0 to 0"):
-        Batch(Rules(), 2).rewound(1)
+        Batch(Rules(), 2, seed=0).rewound(1)
     with pytest.raises(Red7Error, match="concealed"):
-        Batch(Rules(), 2).conceal().rewound(0)
+        Batch(Rules(), 2, seed=0).conceal().rewound(0)
 
 
 def test_a_copy_of_some_rows_has_only_their_settings():
-    mixed = Batch.concatenate([Batch(Rules(3, draw=True), 2), Batch(Rules(), 3)])
+    mixed = Batch.concatenate([Batch(Rules(3, draw=True), 2, seed=0), Batch(Rules(), 3, seed=0)])
     duels = mixed.copy([2, 4])
     assert (duels.rules, duels.settings) == (Rules(), (Rules(),))
     assert Batch.concatenate([duels, mixed]).rules_of(2) == Rules(3, draw=True)
 
 
 def test_logs_may_come_from_a_generator_or_be_none():
-    batch = advance(Batch(Rules(), 3), 2)
+    batch = advance(Batch(Rules(), 3, seed=0), 2)
     assert batch.restored(log for log in batch.logs()).logs() == batch.logs()
     assert batch.copy([]).restored([]).size == 0
     with pytest.raises(Red7Error, match="must be 3 seeds"):
@@ -214,7 +214,7 @@ def test_logs_may_come_from_a_generator_or_be_none():
 
 
 def test_the_parts_of_a_state_have_names():
-    batch = Batch(Rules(3), 1)
+    batch = Batch(Rules(3), 1, seed=0)
     state, whole = batch.states()[0], batch.game(0).position()
     assert np.array_equal(state[STATE_SLICES["observation"]], batch.observe(seats=[0])[0])
     hands = state[STATE_SLICES["hands"]].reshape(4, 49)

@@ -64,7 +64,7 @@ def test_sizes_that_cannot_be_played_are_refused(make, message):
 
 
 def test_every_card_of_the_deck_is_dealt_everywhere_alike():
-    batch = Batch(MINI, 6000)
+    batch = Batch(MINI, 6000, seed=0)
     seen = batch.observations
     absent = np.array([card not in deck_of(MINI) for card in ALL_CARDS])
     assert (seen[:, OBSERVATION_SLICES["scored"]] == absent).all()

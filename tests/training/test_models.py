@@ -117,7 +117,7 @@ def test_it_trains_resumes_and_loads(model, tmp_path):
 
 
 def test_an_output_that_is_squeezed_may_hold_one_move():
-    batch = Batch(Rules(), 200)
+    batch = Batch(Rules(), 200, seed=0)
     forced = batch.copy([batch.legal_count.argmin()])
     while forced.legal_count[0] > 2:
         forced.step(forced.legal[:, 0])
@@ -167,7 +167,7 @@ def test_a_model_from_elsewhere_is_an_agent_with_or_without_a_file(kind, tmp_pat
 
 
 def test_a_loss_can_read_further_outputs():
-    scores = Evaluator(model := ManyHeads(240))(Batch(Rules(), 5))
+    scores = Evaluator(model := ManyHeads(240))(Batch(Rules(), 5, seed=0))
     inputs = scores.inputs(top := scores.top(57))
     logits, _, further = inputs.scored_by(model)
     assert np.allclose(logits[inputs.valid].detach(), scores.logits[top[top >= 0]], atol=1e-6)

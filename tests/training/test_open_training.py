@@ -65,7 +65,7 @@ def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
             seen.extend(state.numpy().tobytes() for state in information_states)
             return super().forward(features, observations, information_states, owners, actions)
 
-    batch, seen = advance(Batch(Rules.from_variant("full"), 24), 3), []
+    batch, seen = advance(Batch(Rules.from_variant("full"), 24, seed=0), 3), []
     model, expected = Checker(240), set()
     agent = red7_agents.NetworkAgent(model)
     actions = agent.act_batch(batch)

@@ -24,7 +24,7 @@ VIEW = Game(seed=1).view(Game(seed=1).to_move)
 
 
 def seated(entries, rules, size):
-    return SeatedBatch.of(Batch(rules, size), League(entries, [rules], None).lineup(seed=0))
+    return SeatedBatch.of(Batch(rules, size, seed=0), League(entries, [rules], None).lineup(seed=0))
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.from_variant("full", 4)])
@@ -214,7 +214,7 @@ def test_an_algorithm_may_never_step_a_game(tmp_path, through_the_runner, update
         def __init__(self, model, settings):
             super().__init__(model, settings)
             self.optimiser = torch.optim.SGD(model.parameters(), 0.1)
-            scores = Evaluator(model)(Batch(Rules(), 10))
+            scores = Evaluator(model)(Batch(Rules(), 10, seed=0))
             self.data = {"moves": scores.inputs(scores.top(3))}
 
         def loss(self, batch):

@@ -111,7 +111,7 @@ def estimated_size(rules: Rules) -> float:
     This is Knuth's estimate (1975): a random line of play stands for as many as the product of
     its numbers of moves, and one information set holds a line for each hand of the other player.
     """
-    batch, random = Batch(rules, _PROBES, autoreset=False), np.random.default_rng(0)
+    batch, random = Batch(rules, _PROBES, 0, autoreset=False), np.random.default_rng(0)
     deals = math.comb(rules.card_count, 2) * dealt_openings(rules)[0].deals
     lines, rows, size = np.full(_PROBES, deals / _PROBES), np.arange(_PROBES), 0.0
     undealt = rules.card_count - rules.cards_dealt
