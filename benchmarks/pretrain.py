@@ -24,7 +24,7 @@ SWITCHED = ("draw", "scoring", "actions", "draw+actions", "scoring+actions")
 COMMON = {"algorithm": ShortlistPPO, "eval_opponents": ["greedy"], "eval_games": 1}
 # The settings that people play most are named most often, and so get the most games.
 COMMON |= {"players": (2, 2, 3, 4), "variant": SWITCHED + ("advanced",) * 7 + ("full",) * 4}
-COMMON |= {"threads": 2, "epochs": 1, "checkpoint_seconds": 120}
+COMMON |= {"threads": 2, "epochs": 1, "start_weight": 0, "checkpoint_seconds": 120}
 STAGES = [
     {"seed": 22, "steps": 6_500_000, "learning_rate": 0.003, "skip_clear_choices": True},
     # Rollouts to the end of the round, from every kind of position, calibrate the chances.

@@ -78,7 +78,10 @@ EXPLOITS = [
 RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
-SCRIPTS = ("calibration", "cores", "grades", "methods", "overheads", "training", "vector", "speed")
+SCRIPTS = (
+    *("calibration", "fine_tuning", "grades", "methods"),
+    *("overheads", "training", "vector", "speed"),
+)
 
 
 def key(*parts):

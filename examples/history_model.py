@@ -41,7 +41,7 @@ class HistoryReader(nn.Module):
         seats = past[..., MOVE_FIELDS.index("seat")]
         positions, steps = seats.nonzero(as_tuple=True)  # a move not yet made has seat 0
         codes = (past[positions, steps][:, CARD_FIELDS] * (CODES - 1)).round().long()
-        tokens = self.cards(codes + CODES * torch.arange(len(CARD_FIELDS)))
+        tokens = self.cards(codes + CODES * torch.arange(len(CARD_FIELDS), device=codes.device))
         tokens = tokens + self.seats((seats[positions, steps] * 4).round().long())
         recency = 1 / (positions.bincount()[positions] - steps)
         weights = self.attention(torch.cat([tokens, recency[:, None]], 1)).sigmoid()

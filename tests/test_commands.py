@@ -95,7 +95,7 @@ def test_ctrl_c_gives_up_a_long_update():
         return set_up and cpu_time(process) > set_up[0] + 2
 
     status, output = stopped(f"train {flags}", ready=two_seconds_into_the_update)
-    assert (status, "Saved at 0 steps" in output) == (0, True)
+    assert (status, "Saved at 0 steps" in output) == (130, True)
 
 
 def test_a_stopped_match_reports_its_finished_deals():

@@ -1,6 +1,7 @@
 """Where things are in a run folder."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ KEPT_SPREAD = 10
 
 _MAX_CONFIG_BYTES = 1_000_000
 # The keys of a config in which the seeds of one experiment may differ.
-_NOT_OF_THE_METHOD = ("seed", "version", "steps", "minutes", "checkpoint_steps")
+_NOT_OF_THE_METHOD = ("version", "steps", "minutes", "checkpoint_steps")
 _OF_THE_CURVE = "eval_"
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
@@ -76,8 +77,12 @@ def group_seeds(folders: Sequence[Path]) -> dict[str, list[Path]]:
     """
     methods = {folder: _method(folder) for folder in folders}
     groups: dict[object, list[Path]] = {}
+    repeats = Counter[object]()
     for folder, method in methods.items():
-        groups.setdefault(repr(sorted(method.items())) if method else folder, []).append(folder)
+        seed = method.pop("seed", None)
+        kind = repr(sorted(method.items())) if method else folder
+        repeats[kind, seed] += 1  # a seed that comes again is no further sample
+        groups.setdefault((kind, repeats[kind, seed]), []).append(folder)
     names = dict.fromkeys(name for method in methods.values() for name in method)
     differing = [n for n in names if len({m[n] for m in methods.values() if n in m}) > 1]
     legend = {}

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import runpy
 import subprocess
 import sys
 import threading
@@ -25,8 +26,9 @@ from red7_agents.runner.config import RunConfig
 from red7_agents.runner.plan import usable_cores
 from red7_agents.runner.workers import ThreadWorkers
 from red7_agents.runner.world import World, agree_on_attempt, choose_device
-from red7_env import Red7Error
-from tests.training.small_runs import SMALL_NETWORK, curve, resume, saved_steps, train
+from red7_env import Batch, Red7Error, Rules
+from tests.env.test_open_batch import advance
+from tests.training.small_runs import SMALL_NETWORK, TRAIN_PY, curve, resume, saved_steps, train
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
 
@@ -203,3 +205,20 @@ def test_make_replaces_a_virtualenv_whose_python_is_too_old(tmp_path):
     old.rename(tmp_path / ".venv/bin/python")
     assert make(sys.executable).returncode == 0
     subprocess.run([tmp_path / ".venv/bin/python", "-m", "pip", "--version"], check=True)
+
+
+def test_each_worker_thread_uses_its_ranks_gpu(monkeypatch):
+    chosen = threading.local()
+    monkeypatch.setattr(torch.cuda, "set_device", lambda device: setattr(chosen, "gpu", device))
+    gpu = torch.device("cuda", 1)
+    workers = ThreadWorkers(RunConfig(games=1, threads=2), World(gpu), updates=0)
+    assert workers.collect(lambda _: getattr(chosen, "gpu", None)) == [gpu, gpu]
+
+
+def test_the_history_example_keeps_to_its_models_device():
+    model = runpy.run_path(str(Path(TRAIN_PY).parent / "examples/history_model.py"))[
+        "HistoryReader"
+    ](1)
+    states = torch.from_numpy(advance(Batch(Rules(), 2, seed=0), 1).information_states())
+    with torch.device("meta"):  # where any tensor that names no device now lands
+        assert model.read(states).is_cpu

@@ -66,6 +66,20 @@ def test_what_shared_memory_still_does():
     assert again.equal(halves)
 
 
+def test_views_on_an_accelerator_still_share_memory(monkeypatch):
+    class Elsewhere(torch.Tensor):
+        is_cpu = False
+
+        def cpu(self):
+            return self.as_subclass(torch.Tensor).clone()
+
+    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, _: tensor.clone())
+    table = torch.arange(12.0).view(4, 3).as_subclass(Elsewhere)
+    column, table = round_trip([table[1:, 1], table])
+    table[2, 1] = -1
+    assert column.tolist() == [4, -1, 10]
+
+
 class Hoarder(Algorithm):
     """Off-policy, with everything that people keep. Each part sways the weights."""
 

@@ -51,7 +51,7 @@ def test_a_signal_saves_and_exits(tmp_path, name):
         wait_for_a_progress_line(process)
         process.send_signal(getattr(signal, name))
         output = output_of(process)
-    assert process.returncode == 0
+    assert process.returncode == 128 + getattr(signal, name)
     assert f"Saved at {saved_steps(out):,} steps" in output
     assert saved_steps(out) > 0
     assert_resumes_as_if_unbroken(out)
@@ -64,7 +64,7 @@ def test_a_closed_pipe_saves_and_says_so(tmp_path):
         process.stdout.close()
         message = process.stderr.read()
     assert message.startswith(f"Saved at {saved_steps(tmp_path):,} steps")
-    assert (process.returncode, saved_steps(tmp_path) > 0) == (0, True)
+    assert (process.returncode, saved_steps(tmp_path) > 0) == (1, True)
 
 
 def test_a_terminal_that_hangs_up_saves(tmp_path):
@@ -79,7 +79,7 @@ def test_a_terminal_that_hangs_up_saves(tmp_path):
             assert process.poll() is None
         os.close(screen)
     os.close(terminal)
-    assert (process.returncode, saved_steps(tmp_path) > 0) == (0, True)
+    assert (process.returncode, saved_steps(tmp_path) > 0) == (128 + signal.SIGHUP, True)
 
 
 def test_a_second_trainer_is_refused_until_the_first_is_killed(tmp_path, capsys):

@@ -1,6 +1,7 @@
 import json
 import shlex
 import shutil
+import signal
 from dataclasses import fields
 from pathlib import Path
 
@@ -342,3 +343,9 @@ def test_a_checkpoint_over_a_gigabyte_can_be_read_again(tmp_path):
     assert runs.numbered_checkpoint(tmp_path, 0).stat().st_size > 1 << 30
     assert main(["eval", str(tmp_path), "greedy", "--games", "2"]) == 0
     shutil.rmtree(tmp_path)
+
+
+def test_a_run_that_a_signal_ends_has_that_signals_status(tmp_path, monkeypatch):
+    update = VinePPO.update
+    monkeypatch.setattr(VinePPO, "update", lambda *both: signal.raise_signal(2) or update(*both))
+    assert train(tmp_path, "--steps", 10**6) == 130

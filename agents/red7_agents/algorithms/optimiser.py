@@ -12,6 +12,11 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from red7_agents.algorithms.muon import Muon
 from red7_agents.models.network import OUTPUTS
 
+# About where a long run's rate ends. That for a fresh network would shake trained weights loose.
+FINE_TUNING_RATE = 0.0003
+# Trained weights are an average already, which a few noisy updates must not replace.
+FINE_TUNING_START_WEIGHT = 300
+
 _ADAM_RATE_RATIO = 0.2
 _WEIGHT_DECAY = 0.01
 _MAX_GRADIENT_NORM = 0.25

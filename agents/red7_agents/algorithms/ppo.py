@@ -15,7 +15,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers
 from red7_agents.algorithms.diagnostics import diagnostics
-from red7_agents.algorithms.optimiser import MuonWithAdam, update_average
+from red7_agents.algorithms.optimiser import (
+    FINE_TUNING_RATE,
+    FINE_TUNING_START_WEIGHT,
+    MuonWithAdam,
+    update_average,
+)
 from red7_agents.algorithms.settings import bounded
 from red7_agents.models.evaluator import Evaluator
 from red7_agents.models.move_inputs import MoveInputs
@@ -30,8 +35,11 @@ _NEVER = -1e4  # the logit of a move that is not there
 class PPO(Algorithm):
     @dataclass
     class Config:
-        learning_rate: float = bounded(0.01, 1e-30)
-        """Muon's rate for the hidden layers at the start. It falls as one over the root of time."""
+        learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
+        """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
+        With --init, the default is 0.0003."""
+        start_weight: int = bounded(0, 0, 10**6, with_init=FINE_TUNING_START_WEIGHT)
+        """As how many updates the first weights count in the running average; 300 with --init."""
         entropy: float = bounded(0.1, 0)
         """The entropy bonus."""
         kl: float = bounded(0.05, 0)
@@ -110,7 +118,7 @@ class PPO(Algorithm):
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
             self.optimiser.step(workers.updates)
-        update_average(self.policy, self.model, workers.updates)
+        update_average(self.policy, self.model, workers.updates + self.config.start_weight)
         return {"learning_rate": self.optimiser.rate_at(workers.updates)}
 
 

@@ -17,9 +17,12 @@ from red7_env.files import user_path
 _LARGEST = 1e30
 
 
-def bounded(default: Any, low: float | None = None, high: float | None = None) -> Any:
-    """A field whose value must be from `low` to `high`."""
-    return dataclasses.field(default=default, metadata={"low": low, "high": high})
+def bounded(
+    default: Any, low: float | None = None, high: float | None = None, *, with_init: Any = None
+) -> Any:
+    """A field whose value must be from `low` to `high`. `with_init` is its default under --init."""
+    limits = {"low": low, "high": high, "with_init": with_init}
+    return dataclasses.field(default=default, metadata=limits)
 
 
 def flag(name: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-from red7_agents.commands.streams import showing, stopping_if_closed
+from red7_agents.commands.streams import printable, showing, stopping_if_closed
 from red7_agents.evaluation.curves import win_shares
 from red7_agents.interrupts import Stop
 from red7_agents.runner.loop import Show
@@ -29,7 +29,7 @@ def progress_display(visible: bool, stop: Stop) -> Iterator[Show]:
             bars.BarColumn(bar_width=None),
             bars.TaskProgressColumn(),
             bars.TimeRemainingColumn(compact=True),
-            bars.TextColumn("{task.description}"),
+            bars.TextColumn("{task.description}", markup=False),
         )
         with showing(
             bars.Progress(*columns, console=console, expand=True, refresh_per_second=2)
@@ -62,4 +62,4 @@ def _status(progress: Progress) -> str:
         ]
         if (gain := point.get("exploitability")) is not None:
             parts.append(f"exploitability {100 * gain:.2f}")
-    return "  ".join(parts)
+    return printable("  ".join(parts))

@@ -7,6 +7,7 @@ from typing import Annotated
 from tyro.conf import Positional, arg
 
 from red7_agents.commands.common import first_unused, prepare_file
+from red7_agents.commands.streams import say
 from red7_agents.evaluation.curves import plot_runs
 from red7_agents.evaluation.figures import save_figure
 from red7_env.files import user_path
@@ -25,8 +26,8 @@ class Options:
 
 
 def run(options: Options) -> None:
-    figure = plot_runs(options.runs, options.metric and options.metric.strip().lower())
+    figure = plot_runs(options.runs, options.metric)
     file = user_path(options.out) if options.out else first_unused("curves-{:03d}.png")
     prepare_file(file, "--out")
     save_figure(figure, file)
-    print(f"Saved {file}")
+    say(f"Saved {file}")

@@ -1,7 +1,9 @@
 """Standard streams that cannot end a command: closed, hung up, or short of a letter."""
 
 import io
+import logging
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,14 +13,22 @@ from rich.progress import Progress
 
 from red7_agents.interrupts import Stop
 
+_CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
 
 def make_safe() -> None:
+    logging.getLogger("red7").addFilter(_as_printable)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         stream = getattr(sys, name)
         if stream is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
         elif isinstance(stream, io.TextIOWrapper) and mode == "w" and not _takes_any_text(stream):
             stream.reconfigure(errors="backslashreplace")
+
+
+def _as_printable(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
 
 
 def _takes_any_text(stream: io.TextIOWrapper) -> bool:
@@ -43,10 +53,19 @@ def stopping_if_closed(stop: Stop) -> Iterator[None]:
         stop.request()
 
 
+def printable(text: str) -> str:
+    """A name may hold codes that a terminal would obey."""
+    return _CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text)
+
+
+def say(text: str) -> None:
+    print(printable(text), flush=True)
+
+
 def tell(message: str) -> None:
     """Print to stderr, which a terminal that has hung up no longer takes."""
     try:
-        print(message, file=sys.stderr, flush=True)
+        print(printable(message), file=sys.stderr, flush=True)
     except OSError:
         discard(sys.stderr)
 

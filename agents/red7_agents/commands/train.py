@@ -6,12 +6,13 @@ from red7_agents import runs
 from red7_agents.algorithms.settings import flag
 from red7_agents.commands.display import progress_display
 from red7_agents.commands.shell import red7_command
-from red7_agents.commands.streams import stopping_if_closed, tell
+from red7_agents.commands.streams import say, stopping_if_closed, tell
 from red7_agents.commands.train_flags import parse as parse
-from red7_agents.interrupts import Stop
+from red7_agents.interrupts import Signalled, Stop
 from red7_agents.play.narration import counted
 from red7_agents.runner.plan import settings_with_code
 from red7_agents.runner.train import Run, open_run
+from red7_agents.runner.world import under_torchrun
 
 
 def run(settings: dict[str, Any]) -> None:
@@ -21,7 +22,7 @@ def run(settings: dict[str, Any]) -> None:
         first_step = trainer.progress.steps
         if trainer.world.leads:
             with stopping_if_closed(stop):
-                print(_opening(opened), flush=True)
+                say(_opening(opened))
         with progress_display(trainer.world.leads, stop) as show:
             finished = opened.loop.run(show)
     if not trainer.world.leads:
@@ -31,13 +32,15 @@ def run(settings: dict[str, Any]) -> None:
         command = red7_command("train", "--resume", "--out", opened.path, *code)
         message = f"Saved at {opened.loop.saved_steps:,} steps. To carry on:\n  {command}"
         with stopping_if_closed(stop):
-            print(message, flush=True)
+            say(message)
         if stop.output_closed:
             tell(message)
-        return
+        if under_torchrun():  # which would take any other status for a crash, and restart
+            return
+        raise Signalled(stop.signal) if stop.signal else BrokenPipeError
     if trainer.progress.steps == first_step:
         print("This run is finished. A higher --steps or --minutes extends it.")
-    print(_closing(opened))
+    say(_closing(opened))
 
 
 def _flags(run: Run, *names: str) -> list[str]:
@@ -59,6 +62,8 @@ def _closing(run: Run) -> str:
     config, progress, path = run.loop.trainer.config, run.loop.trainer.progress, run.path
     rules, model = config.settings()[0], _flags(run, *settings_with_code(config).keys() & {"model"})
     setting = ["--players", rules.players, "--variant", rules.variant, *model]
+    if config.target is not None:
+        setting += ["--target", config.target]
     total = max(progress.total_seconds, 1e-9)
     spent = ((name, seconds) for name, seconds in progress.seconds.items() if seconds)
     phases = ", ".join(f"{name} {seconds / total:.0%}" for name, seconds in spent)

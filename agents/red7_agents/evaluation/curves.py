@@ -16,12 +16,14 @@ from red7_agents.evaluation.figures import draw_seeds, label, style_exploitabili
 from red7_env import Red7Error
 from red7_env.errors import quote
 from red7_env.files import PathLike, read_at_most, user_path
+from red7_env.notation.cards import plain
 from red7_env.notation.json_text import decoded
 
 Rows = Sequence[Mapping[str, float]]
 
 _WIN_SHARE, _USUAL_METRIC = "win_share_", "win_share_greedy"
 _ENDS = ("_low", "_high")
+INTERVAL = ("", *_ENDS)  # after a figure's name: its own column, and those of its interval
 _EXPLOITABILITY = "exploitability"
 _MAX_METRICS_BYTES = 100_000_000
 
@@ -35,10 +37,11 @@ def plot_runs(folders: Iterable[PathLike], metric: str | None = None) -> Figure:
     if not paths:
         raise Red7Error("there is nothing to draw: name at least one run folder")
     shares = [*win_shares(_read(paths[0], "steps")[-1])]
+    metric = plain(metric) if metric else None
     metric = metric or (shares[0] if shares and _USUAL_METRIC not in shares else _USUAL_METRIC)
     groups = runs.group_seeds(paths).items()
     points = {name: [_read(path, metric) for path in group] for name, group in groups}
-    figure = Figure((7, 4))
+    figure = Figure((9, max(4, len(points))), layout="constrained")
     _draw(figure.add_subplot(), points, [metric])
     return figure
 
@@ -48,7 +51,7 @@ def run_curves(rows: Rows) -> Figure:
     panels = [[*win_shares(rows[-1])]] + [[_EXPLOITABILITY]] * all(
         _EXPLOITABILITY in row for row in rows
     )
-    figure = Figure((7 * len(panels), 4))
+    figure = Figure((8 * len(panels), 4), layout="constrained")
     for axes, metrics in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True
     ):
@@ -73,10 +76,10 @@ def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[st
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     subject = "win share" if len(metrics) > 1 else metrics[0].replace("share_", "share against ")
     style_steps_axes(axes, label(subject.replace("_", " ")))
-    if metrics[0].startswith(_EXPLOITABILITY):
+    if metrics[0] in (_EXPLOITABILITY + end for end in INTERVAL):
         style_exploitability(axes)
     axes.set_xlim(left=0)
-    axes.legend(lines, labels, frameon=False)
+    axes.legend(lines, labels, frameon=False, loc="upper left", bbox_to_anchor=(1.02, 1))
     banded = any(len(seeds) > 1 for seeds in groups.values())
     has_intervals = any(f"{metrics[0]}_low" in seeds[0][-1] for seeds in groups.values())
     title = "Mean and range over seeds" if banded else "During training"
@@ -86,7 +89,9 @@ def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[st
 
 def win_shares(point: Mapping[str, float]) -> dict[str, str]:
     """The columns that hold one, each with its opponent."""
-    names = (name for name in point if name.startswith(_WIN_SHARE) and not name.endswith(_ENDS))
+    whole = (name for name in point if all(name + end in point for end in _ENDS))
+    ends = {name + end for name in whole for end in _ENDS}
+    names = (name for name in point if name.startswith(_WIN_SHARE) and name not in ends)
     return {name: name.removeprefix(_WIN_SHARE) for name in names}
 
 
@@ -97,12 +102,17 @@ def _curve(rows: Rows, metric: str) -> list[list[float]]:
     return [[row.get(name, row[metric]) for row in points] for name in ("steps", metric, *ends)]
 
 
+def _column(header: str) -> str:
+    """Less the apostrophe that keeps a spreadsheet from running a name as a formula."""
+    return header.strip().lower().removeprefix("'")
+
+
 def _read(folder: Path, metric: str) -> Rows:
     file = folder / runs.METRICS
     text = decoded(read_at_most(file, _MAX_METRICS_BYTES))
     try:
         rows = [
-            {name.strip().lower(): float(value) for name, value in row.items() if value.strip()}
+            {_column(name): float(value) for name, value in row.items() if value.strip()}
             for row in csv.DictReader(io.StringIO(text, newline=""), restval="")
         ]
     except (ValueError, AttributeError, csv.Error) as error:

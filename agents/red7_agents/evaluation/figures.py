@@ -30,7 +30,7 @@ def label(name: str) -> str:
     name = name if len(name) <= _MAX_LABEL else f"…{name[1 - _MAX_LABEL :]}"
     name = "\n".join([name, *textwrap.wrap(settings, _MAX_LABEL, max_lines=4)])
     # A pair of dollar signs would start a formula.
-    return name.encode(errors="replace").decode().replace("$", r"\$")
+    return "".join(c if c.isprintable() or c == "\n" else "?" for c in name).replace("$", r"\$")
 
 
 def draw_seeds(axes: Axes, curves: Sequence[Sequence[ArrayLike]], colour: ColorType) -> Line2D:

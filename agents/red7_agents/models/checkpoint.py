@@ -24,7 +24,7 @@ from torch import Tensor
 from red7_agents.models.beliefs.inference import BELIEF_VERSION
 from red7_agents.models.features.names import FEATURE_VERSION
 from red7_agents.models.lookahead.features import LOOKAHEAD_VERSION
-from red7_agents.models.packing import Packer, UnpackableError, Unpacker
+from red7_agents.models.packing import UnpackableError, packed, unpacked
 from red7_agents.models.threads import single_threaded
 from red7_env import Red7Error
 from red7_env.engine import INFORMATION_STATE_VERSION, OBSERVATION_VERSION
@@ -82,9 +82,8 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, *, replace: bool = True)
     tensors = {f"network.{n}": t.detach().cpu().contiguous().clone() for n, t in weights.items()}
     tensors |= prefixed("extras", checkpoint.extras)
     if others := {name: it for name, it in checkpoint.weights.items() if name not in weights}:
-        packer = Packer()
         try:
-            tensors |= prefixed("extra_state", packer.finish(packer.pack(others)))
+            tensors |= prefixed("extra_state", packed(others))
         except UnpackableError as error:
             raise Red7Error(f"cannot save the model's extra state: {error}") from None
     if sum(tensor.nbytes for tensor in tensors.values()) > MAX_BYTES - _MAX_HEADER_BYTES:
@@ -115,9 +114,8 @@ def load_checkpoint(path: Path) -> Checkpoint:
     if metadata.get("sha256") != _checksum(metadata["red7"], tensors):
         raise DamagedCheckpointError(f"{path} is damaged: its checksum does not match")
     weights, extras = unprefixed("network", tensors), unprefixed("extras", tensors)
-    if packed := unprefixed("extra_state", tensors):
-        unpacker = Unpacker(packed)
-        weights |= unpacker.unpack(unpacker.tree)
+    if extra_state := unprefixed("extra_state", tensors):
+        weights |= unpacked(extra_state)
     return Checkpoint(
         header["model"], weights, header["about"], extras, str(path), header["format"]
     )

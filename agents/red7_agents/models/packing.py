@@ -38,6 +38,7 @@ class Packer:
     def __init__(self, records: Iterable[type] = ()) -> None:
         self._records = {kind.__qualname__: kind for kind in records}
         self._arrays: list[np.ndarray] = []
+        self._storages: dict[int, Tensor] = {}
         self._seen: dict[int, tuple[int, Any]] = {}  # the value is held, so that its id stays its
 
     def pack(self, value: Any, live: Any = None) -> Any:
@@ -58,6 +59,9 @@ class Packer:
             state = value.state_dict() if has_state(value) else value.detach()
             return ["state", self.pack(state, state)]
         if isinstance(value, Tensor) and value.layout == torch.strided:
+            if not value.is_cpu and value is not (whole := self._whole_storage(value)):
+                layout = value.shape, value.stride(), value.storage_offset()
+                return ["view", self.pack(whole), str(value.dtype).split(".")[1], *layout]
             raw = value.detach().cpu().view(_RAW_TYPES[value.element_size()]).numpy()
             return ["tensor", self._stored(raw), str(value.dtype).split(".")[1], value.is_cpu]
         if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in _NUMERIC:
@@ -81,6 +85,12 @@ class Packer:
             fields = {n: self.pack(getattr(value, n), getattr(live, n, None)) for n in names}
             return ["record", fields, type(value).__qualname__]
         raise UnpackableError(f"a checkpoint holds no {kind}")
+
+    def _whole_storage(self, tensor: Tensor) -> Tensor:
+        """Views on an accelerator would each be copied on their own, and so come apart."""
+        storage = tensor.untyped_storage()
+        whole = tensor.new_empty(0, dtype=torch.uint8).set_(storage)
+        return self._storages.setdefault(storage.data_ptr(), whole)
 
     def _stored(self, array: np.ndarray) -> int:
         self._arrays.append(array)
@@ -136,6 +146,8 @@ class Unpacker:
             case ["tensor", index, dtype, on_cpu]:
                 tensor = torch.from_numpy(self._array(index)).view(getattr(torch, dtype))
                 return tensor if on_cpu else tensor.to(self._device)
+            case ["view", whole, dtype, *layout]:
+                return self.unpack(whole).view(getattr(torch, dtype)).as_strided(*layout)
             case ["array", index, is_scalar]:
                 return self._array(index)[()] if is_scalar else self._array(index)
             case ["generator", state]:
@@ -167,6 +179,16 @@ class Unpacker:
         if np.dtype(dtype).kind not in _NUMERIC:
             raise UnpackableError("an array holds no numbers")
         return np.ndarray(shape, dtype, self._memory, offset, strides)
+
+
+def packed(data: Any) -> dict[str, Tensor]:
+    packer = Packer()
+    return packer.finish(packer.pack(data))
+
+
+def unpacked(tensors: dict[str, Tensor]) -> Any:
+    unpacker = Unpacker(tensors)
+    return unpacker.unpack(unpacker.tree)
 
 
 def has_state(value: object) -> bool:

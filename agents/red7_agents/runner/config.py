@@ -65,8 +65,8 @@ class RunConfig:
     minibatches: int = bounded(4, 1, 1000)
     """Gradient steps in each pass."""
     eval_opponents: tuple[str, ...] | None = None
-    """Whom the learning curve plays. The default is greedy, random and, on the full deck, as many
-    games against pretrained-v1 as take a small part of the time."""
+    """Whom the learning curve plays. The default is greedy, random, the weights of --init and,
+    on the full deck, as many games against pretrained-v1 as take a small part of the time."""
     eval_games: int = bounded(2000, 1, 1_000_000)
     """Games against each of them for a point of the curve; a quarter as many scored matches."""
     eval_openings: int | None = bounded(None, 0, 10**9)
@@ -116,6 +116,10 @@ class RunConfig:
         if run.steps is None and run.minutes is None:
             run.minutes = DEFAULT_MINUTES
         return run
+
+    @property
+    def plays_start(self) -> bool:
+        return self.init is not None and self.eval_opponents is None
 
     def settings(self) -> list[Rules]:
         pairs = ((name, count) for count in self.players for name in self.variant)

@@ -102,7 +102,9 @@ def is_vacant(path: Path, locked: bool = False) -> bool:
 def never_got_going(path: Path) -> bool:
     """Whether the run here ended within its first update, so that a new one loses nothing."""
     saved = [steps for steps, _ in runs.numbered_checkpoints(path)]
-    return saved == [0] and not _has_content(path / runs.METRICS)
+    metrics = path / runs.METRICS
+    points = read_at_most(metrics, _MAX_LAUNCH_BYTES).splitlines()[1:] if metrics.exists() else []
+    return saved == [0] and all(point.startswith(b"0,") for point in points)
 
 
 def was_started_by(path: Path, launchers: set[str]) -> bool:

@@ -74,6 +74,16 @@ class Loop:
         finished, stopped, reports = world.on_any_rank(
             self._used() >= 1, self.stop.requested, callback is not None
         )
+        if config.init and not (progress.updates or progress.metrics):
+            try:
+                self._record("evaluation", Recorder.add_point, {}, False)
+            except Abandoned:
+                return False
+            self._save(draws=False)
+            failure = self._report(callback) if callback and world.leads else None
+            (stopped,) = world.on_any_rank(self.stop.requested)
+            if failure:
+                raise failure
         while not (finished or stopped):
             # Giving an update up loses all since the last save, so it is worth waiting that long.
             self.stop.grace_seconds = max(time.monotonic() - self._saved_at, _LEAST_GRACE_SECONDS)

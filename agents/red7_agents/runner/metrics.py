@@ -7,7 +7,7 @@ from typing import Any
 
 from red7_agents.agent import Agent
 from red7_agents.evaluation.arena import evaluate
-from red7_agents.evaluation.curves import win_shares
+from red7_agents.evaluation.curves import INTERVAL, win_shares
 from red7_agents.evaluation.exact import exploitability
 from red7_agents.players.network import NetworkAgent, for_rollouts
 from red7_agents.runner.config import RunConfig
@@ -19,6 +19,7 @@ from red7_env.engine import CARDS
 from red7_env.errors import within
 
 _BASELINES, _STRONG = ("greedy", "random"), "pretrained-v1"
+_AGAINST_START = "win_share_start"
 # Games against the strong default opponent get this many moves for each step of training.
 _MOVES_PER_STEP = 0.2
 _SHORTEST_GAP, _LONGEST_GAP = 4, 256
@@ -42,13 +43,17 @@ def curve_opponents(given: Any, config: RunConfig, model: Any) -> dict[str, Agen
     on_full_deck = all(rules.card_count == CARDS for rules in config.settings())
     given = given or config.eval_opponents or [*_BASELINES, *[_STRONG] * on_full_deck]
     agents: dict[str, Agent] = {}
+    taken = {_AGAINST_START + end for end in INTERVAL if config.plays_start}
     for source, weight in entries_of(given, "--eval-opponents"):
         if weight != 1:
             raise Red7Error("--eval-opponents takes no weights: each gets a curve of its own")
         name = f"win_share_{written(source).strip('<>').lower()}"
         with within("--eval-opponents"):
             agent = for_rollouts(checked_agent(source, config.settings(), model))
-        agents[f"{name}#{len(agents) + 1}" if name in agents else name] = agent
+        if any(name + end in taken for end in INTERVAL):
+            name += f"#{len(agents) + 1}"
+        agents[name] = agent
+        taken |= {name + end for end in INTERVAL}
     return agents
 
 
@@ -57,6 +62,9 @@ def measure(trainer: Trainer, opponents: dict[str, Agent], metrics: Row, is_last
     progress, settings = trainer.progress, trainer.config.settings()
     agent = NetworkAgent(trainer.algorithm.policy).quickened()
     row: Row = {"steps": progress.steps, "seconds": progress.total_seconds}
+    fair_share = fmean(1 / rules.players for rules in settings)
+    if trainer.start and progress.updates:
+        opponents = opponents | {_AGAINST_START: NetworkAgent(trainer.start).quickened()}
     for column, opponent in opponents.items():
         rationed = trainer.config.eval_opponents is None and column.endswith(_STRONG)
         results = [
@@ -67,7 +75,9 @@ def measure(trainer: Trainer, opponents: dict[str, Agent], metrics: Row, is_last
         below = math.hypot(*(result.share - result.low for result in results)) / len(results)
         above = math.hypot(*(result.high - result.share for result in results)) / len(results)
         row |= {f"{column}_low": share - below, f"{column}_high": share + above}
-    row["fair_share"] = fmean(1 / rules.players for rules in settings)
+    if trainer.start and not progress.updates:
+        row |= {_AGAINST_START + end: fair_share for end in INTERVAL}
+    row["fair_share"] = fair_share
     row |= _exploitability(trainer, is_last)
     for name in metrics.keys() & {*row, "steps_per_second"}:
         raise Red7Error(f"the curve has its own {name!r}: give the algorithm's metric another name")
@@ -77,7 +87,12 @@ def measure(trainer: Trainer, opponents: dict[str, Agent], metrics: Row, is_last
 
 
 def is_best(row: Row, earlier_rows: Sequence[Row]) -> bool:
-    """Unless it is clearly worse than an earlier one. The highest share is often just luck."""
+    """Unless it is clearly worse than an earlier one. The highest share is often just luck.
+
+    The weights of --init get the benefit of the doubt: they are replaced only by some that won.
+    """
+    if earlier_rows and row.get(_AGAINST_START, 1) <= row["fair_share"]:
+        return False
     return all(
         row.get(f"{name}_high", 1) >= earlier.get(f"{name}_low", earlier.get(name, 0))
         for name in win_shares(row)
@@ -90,7 +105,7 @@ def _games(trainer: Trainer, rules: Rules, rationed: bool) -> int:
     config, updates = trainer.config, trainer.progress.updates
     games = config.eval_games // (_ROUNDS_IN_A_MATCH if rules.scoring else 1)
     if rationed:
-        share_of_run = min(updates_between_points(updates, config) / updates, 1)
+        share_of_run = min(updates_between_points(updates, config) / max(updates, 1), 1)
         round_moves = 4 * rules.players * (1 + rules.draw) * (1 + rules.actions)
         moves = round_moves * (_ROUNDS_IN_A_MATCH if rules.scoring else 1)
         games = min(games, int(trainer.progress.steps * share_of_run * _MOVES_PER_STEP / moves))

@@ -98,6 +98,9 @@ def run_config(algorithm: type[Algorithm], values: Mapping[str, Any]) -> RunConf
     for name in (name for name in values if name.lower() not in known):
         hint = "".join(f": did you mean {n}?" for n in get_close_matches(name, known.values(), 1))
         raise Red7Error(f"train has no option {quote(name)}{hint}")
+    for field in dataclasses.fields(kind) if values.get("init") else ():
+        if field.metadata.get("with_init") is not None:
+            defaults[field.name] = field.metadata["with_init"]
     merged = defaults_of(kind) | defaults | {known[n.lower()]: v for n, v in values.items()}
     run = RunConfig.checked(merged)
     for each in (Algorithm.Config, kind):  # an algorithm may read the first through `settings`

@@ -168,6 +168,7 @@ def _first_weights(config: RunConfig) -> Checkpoint:
 def _resumed_plan(request: Request, folder: RunFolder) -> Plan:
     path, given, stored = folder.path, request.given, read_config(folder.path)
     constants = stored.pop("class_attributes", None)
+    stored.setdefault("start_weight", 0)  # as runs did before there was such a setting
     with within(f"cannot use {path / runs.CONFIG}"):
         recorded = RunConfig.checked(stored)
     _check_code_is_given(recorded, given, path)
@@ -235,7 +236,7 @@ def _check_unchanged(
     config: RunConfig, algorithm: type[Algorithm], start: Checkpoint, path: Path
 ) -> None:
     with within(f"cannot resume from {start.source}"):
-        saved = run_config(algorithm, settings_in(start))
+        saved = run_config(algorithm, {"start_weight": 0} | settings_in(start))
     saved.model = saved.model or config.model  # older formats do not name the default
     for name, value in saved.to_json().items():
         if value != config.to_json().get(name):

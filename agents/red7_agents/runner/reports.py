@@ -36,7 +36,8 @@ def write_metrics(folder: Path, rows: Sequence[Row]) -> None:
     if rows:
         columns = dict.fromkeys(name for row in rows for name in row)
         writer = csv.DictWriter(text, list(columns), lineterminator="\n")
-        writer.writeheader()
+        # A spreadsheet would run a name such as =1+1.
+        writer.writerow({n: f"'{n}" if n.lstrip().startswith((*"=+-@",)) else n for n in columns})
         writer.writerows({name: round(value, 6) for name, value in row.items()} for row in rows)
     write_atomically(folder / runs.METRICS, text.getvalue().encode())
 

@@ -14,7 +14,7 @@ from red7_env.rules import checked_rules
 
 # The response starts out strong, so a larger rate would first shake that loose. And its first
 # estimates are for another opponent, so its rollouts do not stop at them.
-_FROM_PRETRAINED = {"learning_rate": 0.003, "horizon": 0}
+_FROM_PRETRAINED = {"learning_rate": 0.003, "start_weight": 0, "horizon": 0}
 
 
 def best_response(agent: Agent | PathLike, rules: Rules, **settings: Any) -> NetworkAgent:

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from red7_agents.algorithms.base import Algorithm
-from red7_agents.models.building import checkpoint_of
+from red7_agents.models.building import checkpoint_of, load_weights_into
 from red7_agents.models.checkpoint import Checkpoint, prefixed, unprefixed
-from red7_agents.models.network import copy_of
-from red7_agents.models.packing import Packer, Unpacker, deflated, inflated
+from red7_agents.models.network import copy_of, frozen_copy
+from red7_agents.models.packing import deflated, inflated, packed, unpacked
 from red7_agents.models.threads import seeded
 from red7_agents.players.network import NetworkAgent
 from red7_agents.runner.config import MAX_STEPS, RunConfig
@@ -89,6 +89,8 @@ class Trainer:
         for tensor in loose:
             tensor.data = tensor.data.to(world.device)
         self.progress = Progress()
+        self.start = frozen_copy(model).cpu() if config.plays_start else None
+        """The weights of --init, if the learning curve plays against them."""
         if resumed:
             try:
                 self._restore(resumed)
@@ -145,8 +147,8 @@ class Trainer:
     def whole_checkpoint(self) -> Checkpoint:
         """All that resuming needs. Every rank must call this together.
 
-        Its extras are `state.*`, the algorithm's attributes; `games.N`, each worker's games; and
-        with opponents `seats.N` for those games, and `league.*`.
+        Its extras are `state.*`, the algorithm's attributes; `games.N`, each worker's games; with
+        opponents `seats.N` for those games, and `league.*`; and with --init, `start.*`.
         """
         checkpoint = self.agent_checkpoint()
         checkpoint.about["progress"] = asdict(self.progress)
@@ -161,10 +163,9 @@ class Trainer:
         if self.world.leads:
             checkpoint.extras |= self._state.capture()
         if not self._league.is_self_play:
-            packer = Packer()
-            checkpoint.extras |= prefixed(
-                "league", packer.finish(packer.pack(self._league.state()))
-            )
+            checkpoint.extras |= prefixed("league", packed(self._league.state()))
+        if self.start:
+            checkpoint.extras |= prefixed("start", packed(checkpoint_of(self.start).weights))
         return checkpoint
 
     def _seat_opponents(self) -> None:
@@ -192,8 +193,12 @@ class Trainer:
         self.workers = ThreadWorkers(self.config, self.world, self.progress.updates)
         self._state.restore(resumed, self.world.device)
         if not self._league.is_self_play:
-            unpacker = Unpacker(unprefixed("league", resumed.extras))
-            self._league.restore(unpacker.unpack(unpacker.tree), self.algorithm.policy)
+            league = unpacked(unprefixed("league", resumed.extras))
+            self._league.restore(league, self.algorithm.policy)
+        if self.start and (weights := unprefixed("start", resumed.extras)):
+            load_weights_into(self.start, unpacked(weights))
+        else:
+            self.start = None
         # After a change in the number of workers, new ones keep their fresh games.
         for worker in self.workers.members:
             if (games := resumed.extras.get(f"games.{worker.number}")) is not None:

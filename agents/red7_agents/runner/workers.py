@@ -48,7 +48,7 @@ class ThreadWorkers:
         # MPS must not be used from two threads at once.
         self._pool = None
         if threads > 1 and world.device.type != "mps":
-            self._pool = ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,))
+            self._pool = ThreadPoolExecutor(threads, "red7", _prepare_thread, (world.device,))
         self._takes_turns = False
         self.begin_update(updates, nn.ModuleList(), [])
 
@@ -175,6 +175,13 @@ class ThreadWorkers:
 
     def _random(self, number: int) -> np.random.Generator:
         return np.random.default_rng(self.seed_of(number))
+
+
+def _prepare_thread(device: torch.device) -> None:
+    """Both of these hold only for the thread that sets them."""
+    torch.set_num_threads(1)
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
 
 
 def _staggered(rules: Rules, size: int, seed: int) -> Batch:

@@ -105,7 +105,7 @@ class World:
 
     def launchers(self) -> set[str]:
         """The torchrun processes of this job, which outlive its restarts. None outside torchrun."""
-        if "TORCHELASTIC_RUN_ID" not in os.environ:
+        if not under_torchrun():
             return set()
         # Containers repeat host names and process ids, but each torchrun has a random log folder.
         logs = Path(os.environ.get("TORCHELASTIC_ERROR_FILE", "")).parts[:-3][-1:]
@@ -113,6 +113,10 @@ class World:
 
     def _tensor(self, values: Any, dtype: torch.dtype) -> Tensor:
         return torch.tensor(values, dtype=dtype, device=self.device)
+
+
+def under_torchrun() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ
 
 
 @contextmanager
