@@ -38,12 +38,12 @@ class ShortlistPPO(VinePPO):
         super().__init__(model, settings)
         self.scout = red7_agents.load(self.config.scout).model_for(Rules(draw=True))
 
-    def evaluate_actions(self, worker, scores, drawn, rollout_policy, opponent=None):
+    def evaluate_actions(self, worker, scores, drawn, rollout_policy):
         if self.config.skip_clear_choices:
             doubt = 1 - scores.softmax()[scores.argmax()]
             drawn = drawn[worker.random.random(len(drawn)) < np.clip(4 * doubt, 0.1, 1)]
         quick = Shortlisting(rollout_policy, Evaluator(self.scout), self.config.shortlist)
-        return super().evaluate_actions(worker, scores, drawn, quick, opponent)
+        return super().evaluate_actions(worker, scores, drawn, quick)
 
 
 @single_threaded()

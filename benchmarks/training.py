@@ -13,7 +13,7 @@ from pathlib import Path
 
 TRAIN_PY = Path(__file__).parents[1] / "train.py"
 ROUNDS = 3
-PHASES = {"moves": "Moves", "playouts": "Rollouts", "learning": "Learning"}  # by their columns
+PHASES = {"moves": "Moves", "rollouts": "Rollouts", "learning": "Learning"}  # by their columns
 TWO_RANKS = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node 2"
 LAYOUTS = {
     "one thread": ("", "--threads 1 --steps 32768"),

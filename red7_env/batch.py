@@ -1,13 +1,13 @@
 """Thousands of games, stepped together."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from red7_env import engine
-from red7_env.aliases import with_old_members
 from red7_env.engine import (
     ACTIONS,
     GAME_OVER,
@@ -43,7 +43,13 @@ _ROW_ARRAYS = (
 Start = int | Mapping[str, Any]
 
 
-@with_old_members
+@dataclass(eq=False)
+class Origin:
+    """Stands for a batch, so that an agent can know a game again without seeing its cards."""
+
+    size: int
+
+
 class Batch:
     """`size` independent games. With `autoreset`, a finished game deals itself again.
 
@@ -72,7 +78,8 @@ class Batch:
     def _begin(self, autoreset: bool) -> None:
         self.autoreset = autoreset
         self.steps = 0
-        self._all_rows = np.arange(len(self._states))
+        self._all_rows = self.origin_rows = np.arange(len(self._states))
+        self.origin = Origin(len(self._states))
         self._observations: Floats = np.empty((0, OBSERVATION_SIZE), np.float32)
 
     @classmethod
@@ -273,6 +280,12 @@ class Batch:
         for name in _ROW_ARRAYS:
             setattr(twin, name, getattr(self, name).take(rows, axis=0))
         twin._begin(self.autoreset if autoreset is None else true_or_false(autoreset, "autoreset"))
+        return twin
+
+    def for_agent(self, rows: ArrayLike | None = None) -> Self:
+        """A concealed copy, whose `origin` and `origin_rows` say which games these are."""
+        twin = self.copy(rows).conceal()
+        twin.origin, twin.origin_rows = self.origin, self.origin_rows[self._rows(rows)]
         return twin
 
     def rewound(self, moves: int, rows: ArrayLike | None = None) -> Self:

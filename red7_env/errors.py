@@ -39,7 +39,10 @@ def within(place: str) -> Iterator[None]:
 
 def quote(value: object) -> str:
     """A user's value for a message, cut short if it is long."""
-    return reprlib.repr(value)
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to write an integer of thousands of digits
+        return "a number with thousands of digits"
 
 
 def whole_number(value: Any, name: str, low: int, high: int) -> int:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from red7_env import engine
-from red7_env.aliases import with_old_members
 from red7_env.engine import (
     GAME_OVER,
     INFORMATION_STATE_SIZE,
@@ -33,7 +32,6 @@ if TYPE_CHECKING:
 _move = cache(Move)
 
 
-@with_old_members
 class View:
     """A snapshot of all that one seat has seen. Hidden cards are not stored in it at all.
 

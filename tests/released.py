@@ -59,7 +59,7 @@ def _vector(rules):
 def _redeals(rules):
     game, rng = Game(rules, seed=5), random.Random(0)
     while not game.over:
-        guess = game.view(game.to_move).redeal(seed=6)
+        guess = game.view(game.to_move).resample(seed=6)
         yield from (guess.view(seat).observation() for seat in range(rules.players))
         game.step(rng.choice(game.legal_actions()[:-1] or game.legal_actions()))
 

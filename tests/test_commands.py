@@ -86,7 +86,7 @@ def test_ctrl_c_ends_the_server_while_an_agent_thinks():
 
 
 def test_ctrl_c_gives_up_a_long_update():
-    flags = "--out run --games 100000 --threads 2 --variant full --horizon 0 --judged-moves 9"
+    flags = "--out run --games 100000 --threads 2 --variant full --horizon 0 --evaluated-actions 9"
     set_up = []
 
     def two_seconds_into_the_update(process):

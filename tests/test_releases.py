@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import red7_agents
 from red7_agents import load, move_features, train
@@ -89,7 +91,7 @@ def test_reports_keep_their_keys_and_values(command, tmp_path, monkeypatch, caps
     ("name", "code"),
     [
         ("run", {}),
-        ("run", {"model": "red7_agents:ReadingNetwork", "judged_moves": 2}),
+        ("run", {"model": "red7_agents:BeliefNetwork", "evaluated_actions": 2}),
         ("own_algorithm", {"algorithm": Reinforce}),
         ("instance", {}),
     ],
@@ -106,8 +108,8 @@ def test_a_run_of_format_2_opens_and_resumes_twice(name, code, tmp_path):
 
 def test_belief_features_information_states_and_their_weights_are_the_same():
     class Reader(torch.nn.Linear):
-        def forward(self, features, readings):
-            self.seen = readings[0].tolist()
+        def forward(self, features, belief_features):
+            self.seen = belief_features[0].tolist()
             return super().forward(features)
 
     for case in json.loads((SECOND_RELEASE / "outputs.json").read_text()):
@@ -115,7 +117,7 @@ def test_belief_features_information_states_and_their_weights_are_the_same():
         for action in case["moves"]:
             game.step(action)
         view = game.view(game.to_move)
-        red7_agents.score_choices(reader, Batch.from_view(view))
+        red7_agents.score_actions(reader, Batch.from_view(view))
         assert reader.seen == pytest.approx(case["readings_of_first_action"], abs=1e-4)
         assert hashlib.sha256(view.information_state()).hexdigest() == case["information_state"]
         expected = {int(action): chance for action, chance in case["chances"].items()}
@@ -156,12 +158,13 @@ def test_the_prompts_are_the_same():
         assert prompt(game.view(case["seat"]), case["legal_moves"]).split("\n") == case["lines"]
 
 
-def test_replaced_names_still_work():
-    released = {"MOVE_READINGS", "ReadingNetwork", "play_out", "score_choices"}
-    assert released < {*red7_agents.__all__}
-    features, readings = torch.ones(1, 240), torch.ones(1, len(red7_agents.MOVE_READINGS))
-    assert red7_agents.ReadingNetwork(240)(features, readings=readings).shape == (1, 2)
-    assert (
-        Batch(Rules(), 1, seed=0).redeal(seed=1).logs()
-        == Batch(Rules(), 1, seed=0).resample(seed=1).logs()
-    )
+@pytest.mark.parametrize("folder", ["03ea7b3/run", "32d552e/run", "run_v3"])
+def test_a_resumed_run_has_todays_names_and_its_events_in_order(folder, tmp_path):
+    run = Path(shutil.copytree(FIXTURES / folder, tmp_path / "run"))
+    had_events, steps = (run / "tensorboard").exists(), [int(row["steps"]) for row in curve(run)]
+    train(out=run, resume=True, steps=saved_steps(run) + 1)
+    text = (run / "config.json").read_text() + (run / "metrics.csv").read_text()
+    assert "evaluated_actions" in text and "seconds_rollouts" in text
+    assert not re.search("judged|playouts|Reading", text)
+    points = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("win_share_greedy")
+    assert [point.step for point in points] == [*steps * had_events, saved_steps(run)]

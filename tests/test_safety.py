@@ -20,7 +20,7 @@ import torch
 
 from red7_agents import load, runs
 from red7_agents.models import checkpoint
-from red7_agents.runner import loop
+from red7_agents.training import reports
 from red7_env import Game, Record, Red7Error, Rules, text_to_action
 from tests.games import play_out, position
 from tests.test_releases import RELEASE
@@ -134,7 +134,7 @@ def test_fuzzed_records():
 
 @pytest.fixture(params=["released", "new"])
 def run(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "save_figure", lambda *_, **__: None)
+    monkeypatch.setattr(reports, "save_figure", lambda *_, **__: None)
     if request.param == "released":
         return Path(shutil.copytree(RELEASE / "run", tmp_path / "start"))
     train(tmp_path / "start", "--steps", 256, "--variant", "full")

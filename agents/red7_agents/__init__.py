@@ -7,7 +7,6 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from red7_agents.agent import Agent
-from red7_agents.algorithms.settings import bounded
 from red7_agents.evaluation.action_values import action_values
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.exact import Exploitability, exploitability
@@ -21,10 +20,9 @@ from red7_agents.players.policy import PolicyAgent
 from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
 from red7_agents.wrappers import move_features
-from red7_env.aliases import EXPORTS
 
 if TYPE_CHECKING:
-    from red7_agents.algorithms.base import Algorithm
+    from red7_agents.algorithms.base import Algorithm, bounded
     from red7_agents.algorithms.ppo import PPO
     from red7_agents.algorithms.vine_ppo import VinePPO
     from red7_agents.evaluation.curves import plot_runs
@@ -32,10 +30,10 @@ if TYPE_CHECKING:
     from red7_agents.models.evaluator import Evaluator, score_actions
     from red7_agents.models.network import BeliefNetwork, LookaheadNetwork, MoveNetwork
     from red7_agents.players.network import NetworkAgent
-    from red7_agents.runner.responses import best_response
-    from red7_agents.runner.train import train
     from red7_agents.search.agent import SearchAgent
     from red7_agents.search.rollout import rollout
+    from red7_agents.training.best_response import best_response
+    from red7_agents.training.train import train
 
 # These need torch or matplotlib, which take seconds to import, so each loads at its first use.
 _LATER = {
@@ -48,12 +46,13 @@ _LATER = {
     "PPO": "algorithms.ppo",
     "SearchAgent": "search.agent",
     "VinePPO": "algorithms.vine_ppo",
-    "best_response": "runner.responses",
+    "best_response": "training.best_response",
+    "bounded": "algorithms.base",
     "plot_runs": "evaluation.curves",
     "rollout": "search.rollout",
     "save": "models.building",
     "score_actions": "models.evaluator",
-    "train": "runner.train",
+    "train": "training.train",
 }
 
 __all__ = [
@@ -89,12 +88,9 @@ __all__ = [
     "score_actions",
     "train",
 ]
-__all__.extend(EXPORTS)
 
 
 def __getattr__(name: str) -> Any:
-    if (name := EXPORTS.get(name, name)) in globals():
-        return globals()[name]
     if name not in _LATER:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return pkgutil.resolve_name(f"{__name__}.{_LATER[name]}:{name}")

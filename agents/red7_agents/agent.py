@@ -1,8 +1,7 @@
-"""What every agent can do, and the one rule for which of its methods plays.
+"""What every agent can do.
 
-An agent can give moves through `act`, `act_many` or `act_batch`. The one that is defined latest
-plays: on the instance, and then in the order of inheritance. Among those of one class, the
-quickest does.
+A class writes any of `act`, `act_many` and `act_batch`. When the class is made, it gets the others
+in terms of those, so an inherited method never plays in place of an override.
 """
 
 import copy
@@ -11,19 +10,26 @@ import random
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from itertools import islice
+from numbers import Number
+from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from red7_agents import interrupts
+from red7_agents.imports import name_of
 from red7_env import Batch, Red7Error, Rules, View
 from red7_env.engine import Ints, derive
 from red7_env.errors import checked_seed, quote, within
 from red7_env.indices import integers
 
 NO_ACTION = -1
+
+_WAYS_TO_ACT = ("act", "act_many", "act_batch")
+_WAYS_TO_STATE = ("probabilities", "probabilities_batch")
+_CLAIMS = ("may_resign", "reads_seat")
 
 
 class Agent(ABC):
@@ -35,10 +41,8 @@ class Agent(ABC):
     """Whether it might fold and lose while it has a move. False speeds up `exploitability`."""
     reads_seat = True
     """Whether its seat's number might change its play. False halves that work."""
-
-    # The methods that give moves, and those that give their chances, quickest first.
-    _ways_to_act: tuple[str, ...] = ("act_batch", "act_many", "act")
-    _ways_to_state: tuple[str, ...] = ("probabilities_batch", "probabilities")
+    states_policy = False
+    """Whether its class gives `probabilities` that are exact, and no estimate."""
 
     @abstractmethod
     def act(self, view: View) -> int:
@@ -46,31 +50,11 @@ class Agent(ABC):
 
     def act_many(self, views: Iterable[View]) -> list[int]:
         """One action for each view. Override this to batch the work."""
-        actions = []
-        for view in views:
-            interrupts.check()
-            actions.append(self.act(view))
-        return actions
+        return _one_by_one(self.act, views)
 
     def act_batch(self, batch: Batch) -> Ints:
         """One action for each row, from its mover's view; -1 for a game that is over."""
-        self._check_batch(batch)
-        actions, rows = np.full(batch.size, NO_ACTION), np.flatnonzero(batch.legal_count)
-        if len(rows):
-            actions[rows] = self._act_in_rows(batch, rows)
-        return actions
-
-    def act_dispatched(self, view: View) -> int:
-        """For single games: one action, by whichever method plays."""
-        if self._latest("act", *self._ways_to_act) == "act":
-            return self.act(view)
-        return self._act_on_copies(view, 1)[0]
-
-    def act_concealed(self, batch: Batch, rows: Ints) -> Ints:
-        """For matches and training: the same, in these unfinished games."""
-        if self._latest(*self._ways_to_act) == "act_batch":
-            return self.act_batch(batch.copy(rows).conceal())
-        return self._act_in_rows(batch, rows)  # this looks only at views, so needs no copy
+        return self._by_rows(batch, lambda rows: self.act_many([*map(batch.view, rows)]))
 
     def probabilities(self, view: View) -> dict[int, float]:
         """For each legal action, the chance that `act` returns it.
@@ -78,7 +62,7 @@ class Agent(ABC):
         This estimate is from `policy_samples` moves. An agent that knows better overrides it.
         """
         self._check_view(view)
-        counts = Counter(map(int, self._act_on_copies(view, self.policy_samples)))
+        counts = Counter(map(int, self.act_many([view] * self.policy_samples)))
         chances = {action: counts.pop(action, 0) for action in view.legal_actions()}
         if counts:
             raise Red7Error(f"agent {type(self).__name__} chose {min(counts)}, which is not legal")
@@ -86,14 +70,7 @@ class Agent(ABC):
 
     def probabilities_batch(self, batch: Batch) -> NDArray[np.float64]:
         """`probabilities` for each row's mover, laid out like `batch.legal` and padded with 0."""
-        self._check_batch(batch)
-        matrix = np.zeros(batch.legal.shape)
-        for row in np.flatnonzero(batch.legal_count).tolist():
-            interrupts.check()
-            view = batch.view(row)
-            chances = _in_order(self.probabilities(view), view.legal_actions())
-            matrix[row, : len(chances)] = chances
-        return matrix
+        return self._chances_by_rows(batch, self.probabilities)
 
     def check_rules(self, rules: Rules) -> None:  # noqa: B027 (most agents play every setting)
         """Raise `Red7Error` if this agent cannot play this setting."""
@@ -116,51 +93,52 @@ class Agent(ABC):
         vars(twin).update(fresh)
         return twin
 
-    def is_current(self, name: str, *others: str) -> bool:
-        """Whether this member describes the agent: no method that plays, nor `others`, is later."""
-        owner = self._namespaces()[depth := self._depth(name)]
-        if getattr(owner, "act", None) is Agent.act:  # it leaves all play to its subclasses
-            return owner is not Agent
-        return depth <= min(map(self._depth, self._ways_to_act + others))
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        agent = super().__new__(cls)
+        named = (f"{name}={_brief(it)}" for name, it in keywords.items() if name != "seed")
+        vars(agent)["_made_from"] = ", ".join([*map(_brief, arguments), *named])
+        return agent
 
-    def stated_policy(self) -> Callable[[Batch], Any] | None:
-        """Its `probabilities_batch`, unless that would only be an estimate from sampling."""
-        way = self._latest(*self._ways_to_state)
-        if not self.is_current(way) or getattr(self, way) == Agent.probabilities.__get__(self):
-            return None
-        if way == "probabilities":
-            return partial(Agent.probabilities_batch, self)
-        return self.probabilities_batch
+    def __repr__(self) -> str:
+        """A run tells its opponents apart by this."""
+        return f"{type(self).__name__}({vars(self).get('_made_from', '')})"
 
-    def _namespaces(self) -> tuple[Any, ...]:
-        return self, *type(self).__mro__
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _WAYS_TO_ACT or name in _WAYS_TO_STATE:
+            raise Red7Error(f"to change an agent's {name}, override it in a subclass")
+        super().__setattr__(name, value)
 
-    def _depth(self, name: str) -> int:
-        spaces = enumerate(self._namespaces())
-        return next((depth for depth, space in spaces if name in space.__dict__), 0)
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        player, stater = _first_with(cls, _WAYS_TO_ACT), _first_with(cls, _WAYS_TO_STATE)
+        if player is not Agent and (player is cls or not issubclass(player, Agent)):
+            _complete(cls, player, _WAYS_TO_ACT)
+            # What a parent says of its own play does not hold for another way to play.
+            for name in (*_CLAIMS, *_WAYS_TO_STATE, "states_policy"):
+                source: Any = _first_with(cls, [name])
+                is_of_other_play = getattr(source, "act", Agent.act) is not Agent.act
+                if is_of_other_play and cls.__mro__.index(source) > cls.__mro__.index(player):
+                    setattr(cls, name, vars(Agent)[name])
+        if stater is not Agent and (stater is cls or not issubclass(stater, Agent)):
+            _complete(cls, stater, _WAYS_TO_STATE)
+            cls.states_policy = True
 
-    def _latest(self, *names: str) -> str:
-        for space in self._namespaces():
-            defined = space.__dict__
-            for name in names:
-                if name in defined:
-                    return name
-        return names[0]
+    def _by_rows(self, batch: Batch, act: Callable[[Ints], Any]) -> Ints:
+        self._check_batch(batch)
+        actions, rows = np.full(batch.size, NO_ACTION), batch.legal_count.nonzero()[0]
+        if len(rows):
+            actions[rows] = integers(act(rows), len(rows), "its actions")
+        return actions
 
-    def _act_on_copies(self, view: View, count: int) -> list[int]:
-        if self._latest(*self._ways_to_act) == "act_batch":
-            return [*map(int, self.act_batch(Batch.from_view(view).copy([0] * count)))]
-        return self._act_on_views([view] * count)
-
-    def _act_on_views(self, views: list[View]) -> list[int]:
-        if self._latest("act_many", "act") == "act":
-            return Agent.act_many(self, views)
-        return self.act_many(views)
-
-    def _act_in_rows(self, batch: Batch, rows: Ints) -> Ints:
-        view_of = cache(batch.view)  # sampling asks for one row many times
-        actions = self._act_on_views([*map(view_of, rows.tolist())])
-        return integers(actions, len(rows), "its actions").astype(np.int64)
+    def _chances_by_rows(self, batch: Batch, state: Callable[[View], Any]) -> NDArray[np.float64]:
+        self._check_batch(batch)
+        matrix = np.zeros(batch.legal.shape)
+        for row in np.flatnonzero(batch.legal_count).tolist():
+            interrupts.check()
+            view = batch.view(row)
+            chances = _in_order(state(view), view.legal_actions())
+            matrix[row, : len(chances)] = chances
+        return matrix
 
     def _check_batch(self, batch: Batch) -> None:
         if not isinstance(batch, Batch):
@@ -173,6 +151,62 @@ class Agent(ABC):
         self.check_rules(view.rules)
 
 
+def _first_with(cls: type, names: Iterable[str]) -> type:
+    return next(kind for kind in cls.__mro__ if vars(kind).keys() & {*names})
+
+
+def _complete(cls: Any, writer: type, ways: tuple[str, ...]) -> None:
+    """Give `cls` the ways that `writer` lacks.
+
+    They call the methods of `cls` and not of `self`, so that a subclass may build on `super()`.
+    """
+    written = vars(writer).keys()
+
+    def act(self: Agent, view: View) -> int:
+        try:
+            return int(cls.act_many(self, [view])[0])
+        except RecursionError:
+            message = f"{cls.__name__} has no act of its own to call: write one, or use super().act"
+            raise Red7Error(message) from None
+
+    def act_many(self: Agent, views: Iterable[View]) -> list[int]:
+        if "act" in written:
+            return _one_by_one(lambda view: cls.act(self, view), views)
+        games = [*map(Batch.from_view, views)]
+        return [*map(int, cls.act_batch(self, Batch.concatenate(games)))] if games else []
+
+    def act_batch(self: Any, batch: Batch) -> Any:
+        return self._by_rows(batch, lambda rows: cls.act_many(self, [*map(batch.view, rows)]))
+
+    def probabilities(self: Agent, view: View) -> dict[int, float]:
+        chances = cls.probabilities_batch(self, Batch.from_view(view))[0]
+        return dict(zip(view.legal_actions(), map(float, chances), strict=False))
+
+    def probabilities_batch(self: Any, batch: Batch) -> Any:
+        return self._chances_by_rows(batch, lambda view: cls.probabilities(self, view))
+
+    for method in (act, act_many, act_batch, probabilities, probabilities_batch):
+        if method.__name__ in ways and method.__name__ not in written:
+            setattr(cls, method.__name__, method)
+
+
+def _one_by_one(act: Callable[[View], int], views: Iterable[View]) -> list[int]:
+    actions = []
+    for view in views:
+        interrupts.check()
+        actions.append(act(view))
+    return actions
+
+
+def _brief(argument: object) -> str:
+    """Without addresses in memory, which differ from launch to launch."""
+    if isinstance(argument, list | tuple | dict):
+        items = argument.items() if isinstance(argument, dict) else argument
+        return f"[{', '.join(map(_brief, islice(items, 100)))}]"
+    is_plain = isinstance(argument, Agent | Number | str | PurePath | None)
+    return repr(argument) if is_plain else name_of(argument).partition(":")[2]
+
+
 def as_agent(entry: object, seed: int | None, model: Any = None) -> Agent:
     """An agent as it is, or the one of this name. The registry is above all agents."""
     if isinstance(entry, Agent):
@@ -182,9 +216,9 @@ def as_agent(entry: object, seed: int | None, model: Any = None) -> Agent:
 
 
 def legal_actions_of(agent: Agent, games: Batch, rows: Ints) -> Ints:
-    """Its actions in these rows, or an error that names it."""
+    """Its actions in these unfinished games, or an error that names it."""
     with within(f"agent {type(agent).__name__}"):
-        actions = integers(agent.act_concealed(games, rows), len(rows), "its actions")
+        actions = integers(agent.act_batch(games.for_agent(rows)), len(rows), "its actions")
         if not ((games.legal[rows] == actions[:, None]).any(1) & (actions >= 0)).all():
             games.copy(rows).step(actions)  # this names the reason
     return actions.astype(np.int64)

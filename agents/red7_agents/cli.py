@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from red7_agents.commands import streams
-from red7_agents.interrupts import handling_signals, raise_signalled
+from red7_agents.commands import output
+from red7_agents.interrupts import interrupting
 from red7_env import Red7Error
 
 # Each is a module of `commands`, with `run(options)` and an `Options` dataclass or a `parse` of its
@@ -34,25 +34,26 @@ _SIGNALLED = 128  # and the signal's number, as shells have it
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    streams.make_safe()
+    output.make_safe()
     name, *flags = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in ("-h", "--help"):
         print(_usage())
         return 0
     if name not in COMMANDS:
-        streams.tell(f"red7: unknown command {name!r}\n\n{_usage()}")
+        output.tell(f"red7: unknown command {name!r}\n\n{_usage()}")
         return _BAD_INPUT
+    signals: list[int] = []
     try:
-        with handling_signals(raise_signalled):
+        with interrupting(signals):
             _run(name, flags)
-    except KeyboardInterrupt as interrupt:
-        streams.tell("")
-        return _SIGNALLED + getattr(interrupt, "number", signal.SIGINT)
+    except KeyboardInterrupt:
+        output.tell("")
+        return _SIGNALLED + (signals[0] if signals else signal.SIGINT)
     except BrokenPipeError:
-        streams.discard(sys.stdout)
+        output.discard(sys.stdout)
         return _OUTPUT_CLOSED
     except (Red7Error, OSError) as error:
-        streams.tell(f"red7 {name}: {error}")
+        output.tell(f"red7 {name}: {error}")
         return _BAD_INPUT
     return 0
 

@@ -48,8 +48,11 @@ def name_of(thing: Any) -> str:
 
 
 def same_name(first: str | None, second: str | None) -> bool:
-    """The module does not count: a script's classes are in `__main__` only while it is run."""
-    return str(first).split(":")[-1].split(".")[-1] == str(second).split(":")[-1].split(".")[-1]
+    """Of one class in one file. A script is `__main__` only while it is run."""
+    (*_, file, kind), (*_, other_file, other_kind) = (
+        [part.rpartition(".")[2] for part in f":{name}".split(":")] for name in (first, second)
+    )
+    return kind == other_kind and (file == other_file or "main__" in file + other_file)
 
 
 def described(error: BaseException) -> str:

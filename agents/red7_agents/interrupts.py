@@ -1,114 +1,74 @@
-"""Stopping long work cleanly, from any thread, when a signal comes."""
+"""Ending long work on any thread, when Ctrl-C or a signal like it comes."""
 
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from types import FrameType
+from typing import Any
 
 # SIGHUP is not on Windows, and SIGBREAK only there.
-_SIGNALS = [
-    getattr(signal, name)
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
-    if hasattr(signal, name)
-]
-# torchrun passes a Ctrl-C on, so an early second signal does not mean impatience.
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+# torchrun passes a Ctrl-C on, so a second signal cannot mean "at once".
 _PATIENCE_SECONDS = 5.0
 
-
-class Signalled(KeyboardInterrupt):
-    """Ctrl-C, or another signal that asks the process to end."""
-
-    def __init__(self, number: int) -> None:
-        super().__init__()
-        self.number = number
-
-
-class Abandoned(BaseException):
-    """The work in hand is given up. It is no `Exception`, so that users' code lets it pass."""
-
-
-class Stop:
-    """A request to stop, which work can look at when it suits."""
-
-    def __init__(self) -> None:
-        self.signal: int | None = None
-        self.output_closed = False
-        self.grace_seconds = 0.5  # work that ends this soon after a request is kept
-        self._since: float | None = None
-
-    @property
-    def requested(self) -> bool:
-        return self._since is not None
-
-    @property
-    def seconds_waited(self) -> float:
-        return 0.0 if self._since is None else time.monotonic() - self._since
-
-    def request(self) -> None:
-        if self._since is None:
-            self._since = time.monotonic()
-
-    def on_signal(self, number: int, _: FrameType | None) -> None:
-        if self.seconds_waited > _PATIENCE_SECONDS:
-            raise Signalled(number)
-        self.signal = self.signal or number
-        self.request()
-
-
-_current: ContextVar[Stop | None] = ContextVar("stop", default=None)
-
-
-def overdue() -> bool:
-    stop = _current.get()
-    return stop is not None and stop.seconds_waited > stop.grace_seconds
+stopping = threading.Event()
+"""Only the main thread gets signals, and there a weak reference's callback can swallow one."""
 
 
 def check() -> None:
     """Long loops call this between pieces of work."""
-    if overdue():
-        raise Abandoned
+    if stopping.is_set():
+        raise KeyboardInterrupt
 
 
 @contextmanager
-def handling_signals(
-    handler: Callable[[int, FrameType | None], None] | signal.Handlers,
-) -> Iterator[None]:
-    """Only the main thread gets signals. Under nohup, a hang-up stays ignored."""
+def handling_signals(handler: Any) -> Iterator[None]:
     in_main = threading.current_thread() is threading.main_thread()
-    usual = {number: signal.getsignal(number) for number in _SIGNALS if in_main}
-    usual = {
-        number: was
-        for number, was in usual.items()
-        if was is not None and (number.name, was) != ("SIGHUP", signal.SIG_IGN)
-    }
-    for number in usual:
-        signal.signal(number, handler)
+    usual = {it: signal.getsignal(it) for it in signal.Signals if in_main and it.name in _NAMES}
+    for number, was in usual.items():
+        if (number.name, was) != ("SIGHUP", signal.SIG_IGN):  # as under nohup
+            signal.signal(number, handler)
     try:
         yield
     finally:
         for number, was in usual.items():
-            signal.signal(number, was)
-
-
-def raise_signalled(number: int, _: FrameType | None) -> None:
-    raise Signalled(number)
-
-
-@contextmanager
-def obeying(stop: Stop) -> Iterator[None]:
-    """Have `check` obey a request on `stop`, after a short grace."""
-    token = _current.set(stop)
-    try:
-        yield
-    finally:
-        _current.reset(token)
+            signal.signal(number, was or signal.SIG_DFL)
+        if in_main:
+            stopping.clear()
 
 
 @contextmanager
-def deferring_signals(stop: Stop) -> Iterator[None]:
-    """Turn signals into a request on `stop`."""
-    with obeying(stop), handling_signals(stop.on_signal):
+def interrupting(received: list[int]) -> Iterator[None]:
+    """Each signal is a `KeyboardInterrupt`, and its number joins the list."""
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        stopping.set()
+        check()
+
+    with handling_signals(interrupt):
         yield
+
+
+@contextmanager
+def deferring_signals(received: list[int], grace: Callable[[], float]) -> Iterator[None]:
+    """Work gets `grace` seconds to notice the list, and is then given up. The signal follows."""
+    timers: list[threading.Timer] = []
+
+    def defer(number: int, _: object) -> None:
+        check()
+        timers.append(threading.Timer(_PATIENCE_SECONDS if received else grace(), stopping.set))
+        timers[-1].start()
+        received.append(number)
+
+    with handling_signals(defer):
+        try:
+            yield
+        except KeyboardInterrupt:
+            if not stopping.is_set():
+                raise
+        finally:
+            for timer in timers:
+                timer.cancel()
+    if received:
+        signal.raise_signal(received[0])

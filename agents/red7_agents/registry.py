@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from os.path import exists, expanduser  # unlike Path's methods, these survive any name
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from red7_agents import runs
 from red7_agents.agent import Agent
@@ -29,35 +28,59 @@ if TYPE_CHECKING:
 MAX_EFFORT = 1_000_000
 
 _WITH_SEARCH = re.compile(r"(.+)\+ *search *(?::([^/\\]*))?", re.IGNORECASE)
-_LANGUAGE_MODEL = re.compile(r"\s*llm\s*:(.*)", re.IGNORECASE | re.DOTALL)
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
+_MAX_NAME_LENGTH = 4096
 
-
-def _pretrained(generation: str, seed: int | None, temperature: float = 0.0) -> "NetworkAgent":
-    from red7_agents.players.network import PretrainedAgent
-
-    agent = PretrainedAgent([*map(_model_at, pretrained.files(generation))], temperature, seed)
-    agent.logit_scale = pretrained.LOGIT_SCALES[generation]
-    return agent
-
-
-def _searching(network: Any, rollouts: int | None = None, *, seed: int | None) -> Agent:
-    from red7_agents.search.agent import SearchAgent
-
-    return SearchAgent(network, rollouts, seed)
-
-
+FILE, IMPORT, LLM = "a file", "an import", "a language model"
 # Each is called with `seed=`. Those that search also take the number after a colon.
-BUILT_IN: dict[str, Callable[..., Agent]] = {
+_WITHOUT_NETWORK: dict[str, Callable[..., Agent]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
     "pimc": PimcAgent,
     "ismcts": IsmctsAgent,
-    **{name: partial(_pretrained, name) for name in pretrained.GENERATIONS},
-    "expert": partial(_searching, "pretrained"),
     "nash": NashAgent,
 }
-_WITH_EFFORT = ("pimc", "ismcts", "expert")
+BUILT_IN = ("random", "greedy", "pimc", "ismcts", *pretrained.GENERATIONS, "expert", "nash")
+
+
+class AgentName(NamedTuple):
+    kind: str
+    """The name of a built-in agent; or `FILE`, `IMPORT` or `LLM`."""
+    source: str
+    """The path, the name to import, or the language model."""
+    effort: tuple[int, ...] = ()
+    """The number after a colon, if there is one."""
+    searches: bool = False
+
+    @property
+    def has_weights(self) -> bool:
+        return self.kind == FILE or self.kind in pretrained.GENERATIONS
+
+
+def parse(name: PathLike) -> AgentName:
+    """A built-in name wins over a file of that name, and any other file over the other forms."""
+    if not isinstance(name, str | os.PathLike) or len(os.fspath(name)) > _MAX_NAME_LENGTH:
+        raise Red7Error(f"an agent is given by a name or a path, not {quote(name)}")
+    text, is_there = os.fspath(name), exists(name)  # noqa: PTH110
+    if not is_there and (found := _WITH_SEARCH.fullmatch(text.strip())):
+        network = found[1].strip()
+        is_twice = _WITH_SEARCH.fullmatch(network) and not exists(network)  # noqa: PTH110
+        if is_twice or (base := parse(network)).searches:
+            raise Red7Error(f"{quote(text)} searches twice")
+        if base.effort:
+            raise Red7Error(f"search needs a network, such as pretrained, not {quote(network)}")
+        return base._replace(effort=_effort(found[2], "search"), searches=True)
+    if not isinstance(name, str):
+        return AgentName(FILE, text)
+    kind, colon, rest = (part.strip() for part in text.partition(":"))
+    if (kind := kind.lower()) == "llm" and colon:
+        return AgentName(LLM, rest)
+    if kind not in BUILT_IN:
+        return AgentName(IMPORT if _IMPORT_PATH.fullmatch(text) and not is_there else FILE, text)
+    if colon and kind not in ("pimc", "ismcts", "expert"):
+        raise Red7Error(f"{kind} takes nothing after a colon; only pimc, ismcts and expert do")
+    effort = _effort(rest if colon else None, kind)
+    return AgentName("pretrained" if kind == "expert" else kind, kind, effort, kind == "expert")
 
 
 def load(
@@ -74,77 +97,56 @@ def load(
     is your own. With a `temperature`, a network samples its moves.
     """
     checked_seed(seed)
-    if not isinstance(name, str | os.PathLike):
-        raise Red7Error(f"an agent is given by a name or a path, not {quote(name)}")
-    network, rollouts = without_search(name)
-    if network is not name:
-        if temperature:
-            raise Red7Error(f"{name} has no temperature: it searches")
-        base = load(network, seed, model=model)
-        with within(str(name)):
-            return _searching(base, *rollouts, seed=seed)
-    (kind, effort), is_code = _built_in(name), imports_code(name)
-    if kind in pretrained.GENERATIONS:
-        return _pretrained(kind, seed, temperature)
-    if temperature and (kind or is_code):
-        raise Red7Error(f"{name} has no temperature: only pretrained, checkpoints and runs do")
-    if kind:
-        return BUILT_IN[kind](*effort, seed=seed)
-    if language_model := _language_model(name):
-        return endpoint_agent(language_model[1].strip())
-    if is_code:
-        return import_agent(str(name), seed)
-    offered = model if isinstance(model, list | tuple) else [] if model is None else [model]
-    module = _model_at(name, offered)
+    parsed = parse(name)
+    if temperature and (parsed.searches or not parsed.has_weights):
+        raise Red7Error(f"{name} has no temperature: only a network without search does")
+    agent: Agent
+    if parsed.has_weights:
+        agent = load_network(parsed, model, temperature, seed)
+    elif parsed.kind == LLM:
+        agent = endpoint_agent(parsed.source)
+    elif parsed.kind == IMPORT:
+        agent = import_agent(parsed.source, seed)
+    else:
+        agent = _WITHOUT_NETWORK[parsed.kind](*parsed.effort, seed=seed)
+    if not parsed.searches:
+        return agent
 
-    from red7_agents.players.network import NetworkAgent
+    from red7_agents.search.agent import SearchAgent
 
-    return NetworkAgent(module, temperature, seed)
+    with within(str(name)):
+        return SearchAgent(agent, *parsed.effort, seed=seed)
 
 
-def without_search(name: PathLike) -> tuple[PathLike, list[int]]:
-    """The name before any `+search`, and any number after that."""
-    found = _WITH_SEARCH.fullmatch(os.fspath(name).strip())
-    if not found or exists(name):  # noqa: PTH110
-        return name, []
-    return found[1].strip(), [] if found[2] is None else [_effort(found[2].strip(), "search")]
-
-
-def imports_code(name: PathLike) -> bool:
-    """Whether loading this name would import a user's module, or call their endpoint."""
-    name, _ = without_search(name)
-    if _language_model(name):
-        return True
-    is_path = not isinstance(name, str) or _built_in(name)[0] or exists(name)  # noqa: PTH110
-    return not is_path and bool(_IMPORT_PATH.fullmatch(str(name)))
-
-
-def load_network(name: str, model: "Sequence[Model]") -> "NetworkAgent":
-    """The agent of this name, less any search. It must have weights."""
-    load_weights(name, [Rules()])
-    name = "pretrained" if _built_in(name)[0] == "expert" else name
-    return cast("NetworkAgent", load(without_search(name)[0], seed=0, model=model))
-
-
-def load_weights(name: str, settings: Sequence[Rules]) -> "Checkpoint":
-    """The checkpoint that the agent of this name would play these settings with."""
-    name = str(without_search(name)[0])
-    kind, _ = _built_in(name)
-    if not kind:
-        return _checkpoint_at(name)
-    if kind not in (*pretrained.GENERATIONS, "expert"):
-        raise Red7Error(f"{kind} has no weights: name pretrained, a checkpoint or a run folder")
-    files = pretrained.files("pretrained" if kind == "expert" else kind)
-    first, *others = {pretrained.file_number(rules) for rules in settings}
-    return _checkpoint_at(files[pretrained.NETWORKS.index("general") if others else first])
-
-
-def _model_at(name: PathLike, offered: Sequence[Any] = ()) -> Any:
-    checkpoint = _checkpoint_at(name)
-
+def load_network(
+    name: AgentName, model: Any, temperature: float = 0.0, seed: int | None = 0
+) -> "NetworkAgent":
+    """Less any search."""
     from red7_agents.models.building import model_in
+    from red7_agents.players.network import NetworkAgent, PretrainedAgent
 
-    return model_in(checkpoint, offered)
+    if name.kind == FILE:
+        offered = model if isinstance(model, list | tuple) else [] if model is None else [model]
+        return NetworkAgent(model_in(_checkpoint_at(name.source), offered), temperature, seed)
+    models = [model_in(_checkpoint_at(file)) for file in _shipped_files(name)]
+    agent = PretrainedAgent(models, temperature, seed)
+    agent.logit_scale = pretrained.LOGIT_SCALES[name.kind]
+    return agent
+
+
+def load_weights(name: AgentName, rule_sets: Sequence[Rules]) -> "Checkpoint":
+    """The checkpoint that the agent of this name would play these rules with."""
+    if name.kind == FILE:
+        return _checkpoint_at(name.source)
+    first, *others = {pretrained.file_number(rules) for rules in rule_sets}
+    place = pretrained.NETWORKS.index("general") if others else first
+    return _checkpoint_at(_shipped_files(name)[place])
+
+
+def _shipped_files(name: AgentName) -> list[Path]:
+    if not name.has_weights:
+        raise Red7Error(f"{name.source} has no weights: name pretrained, a checkpoint or a run")
+    return pretrained.files(name.kind)
 
 
 def _checkpoint_at(name: PathLike) -> "Checkpoint":
@@ -174,23 +176,8 @@ def _may_exist(path: Path) -> bool:
     return True
 
 
-def _built_in(name: PathLike) -> tuple[str | None, list[int]]:
-    """The built-in agent that `name` stands for, if any, and any number after its colon."""
-    text = name.lower() if isinstance(name, str) else ""
-    kind, colon, number = (part.strip() for part in text.partition(":"))
-    if kind not in BUILT_IN:
-        return None, []
-    if not colon:
-        return kind, []
-    if kind not in _WITH_EFFORT:
-        raise Red7Error(f"{kind} takes nothing after a colon; only pimc, ismcts and expert do")
-    return kind, [_effort(number, kind)]
-
-
-def _language_model(name: PathLike) -> re.Match[str] | None:
-    return _LANGUAGE_MODEL.fullmatch(name) if isinstance(name, str) else None
-
-
-def _effort(text: str, kind: str) -> int:
-    number = int(text) if re.fullmatch(r"[0-9]{1,18}", text) else text
-    return whole_number(number, f"the number after '{kind}:'", 1, MAX_EFFORT)
+def _effort(text: str | None, kind: str) -> tuple[int, ...]:
+    if text is None:
+        return ()
+    number = int(text) if re.fullmatch(r" *[0-9]{1,18}", text) else text.strip()
+    return (whole_number(number, f"the number after '{kind}:'", 1, MAX_EFFORT),)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from red7_agents import migrations
 from red7_env import Red7Error
 from red7_env.errors import quote, within
 from red7_env.files import read_at_most
@@ -24,7 +25,7 @@ KEPT_SPREAD = 10
 
 _MAX_CONFIG_BYTES = 1_000_000
 # The keys of a config in which the seeds of one experiment may differ.
-_NOT_OF_THE_METHOD = ("version", "steps", "minutes", "checkpoint_steps")
+_NOT_OF_THE_METHOD = ("steps", "minutes", "checkpoint_steps")
 _OF_THE_CURVE = "eval_"
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
@@ -62,20 +63,24 @@ def newest_first(folder: Path) -> list[Path]:
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    """Its settings, as today's format has them."""
     text = read_at_most(folder / CONFIG, _MAX_CONFIG_BYTES + 1)
     with within(f"cannot use {folder / CONFIG}"):
         values = read_json(text, "run's config", _MAX_CONFIG_BYTES)
         if not isinstance(values, dict):
             raise Red7Error(f"expected an object of settings, not {quote(values)}")
-    return values
+        for key in sorted({"version", "steps", "minutes", "threads"} - values.keys()):
+            raise Red7Error(f"{key!r} is missing")
+        return migrations.run_settings(values, values.pop("version"))
 
 
-def group_seeds(folders: Sequence[Path]) -> dict[str, list[Path]]:
+def group_seeds(folders: Sequence[Path], column: str = "") -> dict[str, list[Path]]:
     """The runs under names for a legend, with those that differ only in seed together.
 
-    A second line names the settings in which the groups differ.
+    A second line names the settings in which the groups differ. The opponent behind the `column`
+    that is drawn counts as one.
     """
-    methods = {folder: _method(folder) for folder in folders}
+    methods = {folder: _method(folder, column) for folder in folders}
     groups: dict[object, list[Path]] = {}
     repeats = Counter[object]()
     for folder, method in methods.items():
@@ -93,14 +98,16 @@ def group_seeds(folders: Sequence[Path]) -> dict[str, list[Path]]:
     return legend
 
 
-def _method(folder: Path) -> dict[str, str]:
+def _method(folder: Path, column: str) -> dict[str, str]:
     try:
         config = read_config(folder)
     except Red7Error:  # its checkpoints and metrics are still of use
         return {}
-    constants = config.pop("class_attributes", None)
+    if isinstance(identities := config.pop("identities", None), dict):
+        config["opponents"] = identities.get("opponents")
+        config |= {"against": identities[column]} if column in identities else {}
     return {
         name: " ".join(map(str, value)) if isinstance(value, list) else str(value)
-        for name, value in (config | (constants if isinstance(constants, dict) else {})).items()
+        for name, value in config.items()
         if name not in _NOT_OF_THE_METHOD and not name.startswith(_OF_THE_CURVE)
     }

@@ -148,3 +148,13 @@ def test_names_ignore_case_and_spaces():
 def test_baselines_need_no_torch():
     code = "import sys, red7_agents; red7_agents.load('ismcts'); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["pretrained" + "+search" * 2000, "pretrained" + "+search" * 500, "expert+search"],
+    ids=len,
+)
+def test_search_on_a_search_is_refused(name):
+    with pytest.raises(Red7Error, match=r"searches twice|a name or a path"):
+        load(name)

@@ -7,7 +7,7 @@ import pytest
 from red7_agents import Agent, Mixture, PolicyAgent, evaluate, exploitability, load
 from red7_agents.play.coach import Coach
 from red7_agents.play.table import Player, Table
-from red7_env import Batch, Game, Rules
+from red7_env import Batch, Game, Red7Error, Rules
 from tests.libraries.players import FOLD, Watcher, first_legal, quitter
 
 GAME = Game(seed=1)
@@ -40,9 +40,6 @@ PARENTS = {
 
 def overridden(agent, method, how):
     own = {method: FOLDING[method]}
-    if how == "instance":
-        setattr(agent, method, FOLDING[method].__get__(agent))
-        return agent
     if how == "mixin":
         kind = type("Mine", (type("Folds", (), own), type(agent)), {})
     else:
@@ -52,13 +49,16 @@ def overridden(agent, method, how):
     return twin
 
 
-@pytest.mark.parametrize("how", ["subclass", "mixin", "instance"])
+@pytest.mark.parametrize("how", ["subclass", "mixin"])
 @pytest.mark.parametrize("method", FOLDING)
 @pytest.mark.parametrize("parent", PARENTS)
 def test_the_override_plays(parent, method, how):
     agent = overridden(PARENTS[parent](), method, how)
     assert evaluate(agent, "greedy", Rules(), 20) == evaluate(quitter(), "greedy", Rules(), 20)
     assert exploitability(agent, SMALLEST) == exploitability(quitter(), SMALLEST)
+    assert (agent.act(VIEW), agent.act_many([VIEW] * 2)) == (FOLD, [FOLD] * 2)
+    assert agent.act_batch(Batch(Rules(), 2, seed=0)).tolist() == [FOLD] * 2
+    assert agent.probabilities(VIEW)[FOLD] == 1
     assert Coach.of(agent).rank(VIEW)[0].action == FOLD
 
     table = Table(Game(seed=1), [Player("mine", agent)] * 2)
@@ -70,16 +70,42 @@ def test_the_override_plays(parent, method, how):
     assert env.step(info["action_mask"].argmax())[1:3] == (1, True)
 
 
-def test_overrides_may_call_each_other_and_their_parents():
+def test_overrides_may_build_on_their_parents():
     class Chain(type(load("greedy"))):
-        def act_many(self, views):
-            return [self.act(view) for view in views]
+        def act_batch(self, batch):
+            return super().act_batch(batch)
 
+    class Quicker(Watcher):
         def act_batch(self, batch):
             return super().act_batch(batch)
 
     assert evaluate(Chain(), "random", Rules(), 100).low > 0.6
-    assert Chain().act_dispatched(VIEW) in VIEW.legal_actions()
+    assert Chain().act(VIEW) in VIEW.legal_actions()
+    assert Quicker().act(VIEW) == VIEW.legal_actions()[0]
+
+
+def test_an_override_that_would_call_itself_is_refused():
+    class Circular(Watcher):
+        def act_many(self, views):
+            return [self.act(view) for view in views]
+
+    with pytest.raises(Red7Error, match=r"Circular has no act of its own.*super\(\)\.act"):
+        Circular().act(VIEW)
+
+
+@pytest.mark.parametrize("method", FOLDING)
+def test_patching_an_instance_is_refused(method):
+    with pytest.raises(Red7Error, match="override it in a subclass"):
+        setattr(load("greedy"), method, FOLDING[method])
+
+
+def test_either_way_to_state_chances_gives_the_other():
+    class First(type(load("random"))):
+        def probabilities_batch(self, batch):
+            return np.eye(57)[[0] * batch.size]
+
+    assert First().probabilities(VIEW)[VIEW.legal_actions()[0]] == 1
+    assert Thorough().probabilities_batch(Batch(Rules(), 1, seed=0))[0, 0] == 1
 
 
 def test_a_helper_that_is_called_choose_is_no_kernel():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from red7_agents import Agent, Mixture, evaluate, exploitability, load
+from red7_agents.agent import legal_actions_of
 from red7_env import Batch, Game, Red7Error, Rules
 from tests.evaluation.test_exact import Quirky, Sampled, every_deal, plain_best_response
 
@@ -63,7 +64,38 @@ def in_a_batch(agent):
         yield from map(batch.game, range(5))
 
 
-@pytest.mark.parametrize("play", [one_by_one, side_by_side, in_a_batch])
+def within_another_agent(agent):
+    class Outer(Agent):
+        def act_batch(self, batch):
+            return agent.act_batch(batch)
+
+    batch = Batch(MATCH, 100, seed=0, autoreset=False)
+    while len(rows := np.flatnonzero(batch.legal_count)):
+        batch.step(legal_actions_of(Outer(), batch, rows), rows)
+    return map(batch.game, range(100))
+
+
+@pytest.mark.parametrize("moves_at_a_time", [1, 3, "a round"])
+def test_several_matches_at_once_through_views_are_refused(moves_at_a_time):
+    games, agent = [Game(Rules(scoring=True), seed) for seed in range(2)], two_ends()
+    with pytest.raises(Red7Error, match="one match at a time"):
+        for game in games * 99:
+            rounds, moves = game.rounds, 0
+            while not game.over and game.rounds == rounds and moves != moves_at_a_time:
+                game.step(agent.act(game.view(game.to_move)))
+                moves += 1
+
+
+def test_a_match_in_which_it_first_moves_in_a_later_round_is_a_new_one():
+    agent = two_ends()
+    for game in (Game(MATCH, seed) for seed in range(5)):
+        game.step(game.legal_actions()[-1])
+        while not game.over:
+            game.step(agent.act(game.view(game.to_move)))
+        assert game.rounds > 1
+
+
+@pytest.mark.parametrize("play", [one_by_one, side_by_side, in_a_batch, within_another_agent])
 def test_one_member_plays_a_whole_game_and_is_drawn_by_weight(play):
     found = [[members_that_explain(game, seat) for seat in range(2)] for game in play(two_ends())]
     assert all(all(seats) for seats in found)

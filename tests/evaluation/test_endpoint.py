@@ -257,17 +257,16 @@ def test_work_that_would_flood_the_endpoint_is_refused_with_its_size(server, red
 
 
 def test_a_stop_ends_the_wait_for_a_reply(server):
-    stop, released = interrupts.Stop(), threading.Event()
-    stop.grace_seconds = 0
+    released = threading.Event()
 
     def answer(_):
-        stop.request()
+        interrupts.stopping.set()
         released.wait(10)
         server.answered = True
         return completion("fold")
 
     server.answer, server.answered = answer, False
-    with interrupts.obeying(stop), pytest.raises(interrupts.Abandoned):
+    with interrupts.interrupting([]), pytest.raises(KeyboardInterrupt):
         load("llm:m+concurrency:1").act(VIEW)
     assert not server.answered
     released.set()

@@ -1,9 +1,9 @@
 import pytest
 
-from red7_agents.runner import loop
+from red7_agents.training import reports
 
 
 @pytest.fixture
 def no_pictures(monkeypatch):
     """Drawing the curve takes longer than a tiny run."""
-    monkeypatch.setattr(loop, "save_figure", lambda *_, **__: None)
+    monkeypatch.setattr(reports, "save_figure", lambda *_, **__: None)

@@ -46,17 +46,17 @@ class Historian(nn.Module):
         self.action = nn.Embedding(2550, 4)
         self.moves, self.head = nn.Linear(features, 4), nn.Linear(4, 2)
 
-    def forward(self, features, observations, information_states, owners, actions):
+    def forward(self, features, observations, information_states, batch_index, actions):
         assert torch.equal(observations, information_states[:, :OBSERVATION_SIZE])
-        memory = self.memory(information_states)[owners]
+        memory = self.memory(information_states)[batch_index]
         return self.head((self.moves(features) + memory + self.action(actions)).tanh())
 
 
 class Reinforce(red7_agents.Algorithm):
     """With a second network, a schedule and plain numbers, which must all be resumed."""
 
-    def __init__(self, model, recipe):
-        super().__init__(model, recipe)
+    def __init__(self, model, settings):
+        super().__init__(model, settings)
         self.critic = nn.Linear(878, 1)
         self.scale = nn.Parameter(torch.ones(()))
         self.optimiser = torch.optim.AdamW(
@@ -67,13 +67,13 @@ class Reinforce(red7_agents.Algorithm):
         self.visits, self.past = Counter(), []
 
     def collect(self, worker):
-        choices = red7_agents.score_choices(self.model, worker.batch)
-        drawn = choices.sample(worker.random)
-        actions = choices.actions[drawn[:, 0]]
+        scores = red7_agents.score_actions(self.model, worker.batch)
+        drawn = scores.sample(worker.random)
+        actions = scores.actions[drawn[:, 0]]
         experience = {
-            "moves": choices.inputs(drawn),
+            "moves": scores.inputs(drawn),
             "states": worker.batch.states(),
-            "returns": red7_agents.play_out(self.model, worker.batch, actions),
+            "returns": red7_agents.rollout(self.model, worker.batch, actions),
         }
         worker.batch.step(actions)
         return experience

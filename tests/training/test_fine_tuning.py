@@ -7,7 +7,7 @@ import torch
 
 from red7_agents import runs, train
 from red7_agents.models.checkpoint import load_checkpoint
-from red7_agents.runner.metrics import is_best
+from red7_agents.training.curve import is_best
 from red7_env import Red7Error
 from tests.training.small_runs import assert_same_run, curve, newest, train_small
 

@@ -19,13 +19,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from red7_agents import runs
 from red7_agents.cli import main
-from red7_agents.commands import shell
+from red7_agents.commands import output
 from red7_agents.models.threads import seeded
-from red7_agents.runner import folder
-from red7_agents.runner.config import RunConfig
-from red7_agents.runner.plan import usable_cores
-from red7_agents.runner.workers import ThreadWorkers
-from red7_agents.runner.world import World, agree_on_attempt, choose_device
+from red7_agents.training import folder
+from red7_agents.training.config import RunConfig
+from red7_agents.training.launch import usable_cores
+from red7_agents.training.ranks import Ranks, agree_on_attempt, choose_device
+from red7_agents.training.workers import ThreadWorkers
 from red7_env import Batch, Red7Error, Rules
 from tests.env.test_open_batch import advance
 from tests.training.small_runs import SMALL_NETWORK, TRAIN_PY, curve, resume, saved_steps, train
@@ -106,12 +106,12 @@ def test_an_accelerators_generator_is_seeded_and_put_back(monkeypatch):
 
 
 def test_a_users_tensors_go_to_the_device():
-    workers = ThreadWorkers(RunConfig(games=1), World(torch.device("meta")), updates=0)
+    workers = ThreadWorkers(RunConfig(games=1), Ranks(torch.device("meta")), updates=0)
     (share,), *_ = workers.minibatches([{"own": torch.ones(8)}])
     assert share["own"].is_meta
 
 
-def test_auto_leaves_an_unmeasured_gpu_alone_and_a_card_that_fails_is_named(monkeypatch):
+def test_a_missing_card_and_one_that_fails_are_named(monkeypatch):
     def unsupported(_):
         raise RuntimeError("no kernel image is available\nand much more")
 
@@ -119,7 +119,10 @@ def test_auto_leaves_an_unmeasured_gpu_alone_and_a_card_that_fails_is_named(monk
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "set_device", unsupported)
     monkeypatch.setenv("LOCAL_RANK", "7")
-    assert choose_device("auto").type == "cpu"
+    with pytest.raises(Red7Error, match="there is no GPU 7"):
+        choose_device("cuda")
+    with pytest.raises(Red7Error, match="cannot use the card"):
+        choose_device("CUDA:0")
     monkeypatch.setenv("LOCAL_RANK", "0")
     with pytest.raises(Red7Error, match=r"cannot use the card: no kernel image is available$"):
         choose_device("cuda")
@@ -127,7 +130,7 @@ def test_auto_leaves_an_unmeasured_gpu_alone_and_a_card_that_fails_is_named(monk
 
 @pytest.mark.parametrize(("device", "on_own_thread"), [("mps", True), ("cpu", False)])
 def test_mps_is_used_from_one_thread(device, on_own_thread):
-    workers = ThreadWorkers(RunConfig(games=1, threads=3), World(torch.device(device)), updates=0)
+    workers = ThreadWorkers(RunConfig(games=1, threads=3), Ranks(torch.device(device)), updates=0)
     threads = set(workers.collect(lambda _: threading.get_ident()))
     assert (threads == {threading.get_ident()}) == on_own_thread
 
@@ -149,10 +152,10 @@ def test_restarted_ranks_agree_on_a_name_that_no_dead_one_used():
 
 
 def test_printed_commands_have_windows_quoting_there(monkeypatch):
-    monkeypatch.setattr(shell, "_program", lambda: ["red7"])
-    assert shell.red7_command("eval", r"runs\my run") == r"red7 eval 'runs\my run'"
-    monkeypatch.setattr(shell.sys, "platform", "win32")
-    assert shell.red7_command("eval", r"runs\my run", r"a\b") == r'red7 eval "runs\my run" a\b'
+    monkeypatch.setattr(output, "_program", lambda: ["red7"])
+    assert output.red7_command("eval", r"runs\my run") == r"red7 eval 'runs\my run'"
+    monkeypatch.setattr(output.sys, "platform", "win32")
+    assert output.red7_command("eval", r"runs\my run", r"a\b") == r'red7 eval "runs\my run" a\b'
 
 
 def test_metrics_that_excel_holds_open_do_not_end_the_run(tmp_path, monkeypatch, caplog):
@@ -211,7 +214,7 @@ def test_each_worker_thread_uses_its_ranks_gpu(monkeypatch):
     chosen = threading.local()
     monkeypatch.setattr(torch.cuda, "set_device", lambda device: setattr(chosen, "gpu", device))
     gpu = torch.device("cuda", 1)
-    workers = ThreadWorkers(RunConfig(games=1, threads=2), World(gpu), updates=0)
+    workers = ThreadWorkers(RunConfig(games=1, threads=2), Ranks(gpu), updates=0)
     assert workers.collect(lambda _: getattr(chosen, "gpu", None)) == [gpu, gpu]
 
 

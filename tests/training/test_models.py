@@ -27,11 +27,17 @@ class Plain(nn.Module):
 
 
 class Seeing(Plain):
+    def __init__(self, features):
+        super().__init__(features)
+        self.input_names = ("features", "observations", "batch_index")  # for torch's compilers
+
     def forward(self, features, observations, batch_index):
         return self.head(self.hidden(features + observations[batch_index, :240]).tanh())
 
 
 class Wrapper(nn.Module):
+    input_names = ("features", "observations", "batch_index")
+
     def __init__(self, features):
         super().__init__()
         self.inner = Seeing(features)
@@ -141,6 +147,37 @@ def test_a_mistyped_input_is_an_error_that_suggests_the_right_one(forward, messa
         with pytest.raises(Red7Error, match=message):
             use()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_gets_exactly_the_inputs_that_it_names():
+    class Featureless(Plain):
+        def forward(self, observations, batch_index, actions):
+            assert observations.shape[1] == 633 and len(batch_index) == len(actions)
+            return super().forward(observations[batch_index, :240] + actions[:, None] / 2550)
+
+    scores = Evaluator(model := Featureless(240))(Batch(Rules(), 5, seed=0))
+    inputs = scores.inputs(top := scores.top(1))
+    assert "features" not in inputs.inputs
+    assert np.allclose(inputs.scored_by(model)[0].detach(), scores.logits[top], atol=1e-6)
+
+
+def test_a_forward_that_names_nothing_is_told_to_declare_its_inputs():
+    with pytest.raises(Red7Error, match="list them in input_names"):
+        NetworkAgent(type("Mine", (Wrapper,), {"input_names": ()})(240))
+
+
+def test_weights_never_load_into_another_class_of_the_same_shapes(tmp_path):
+    def stack(activation):
+        return lambda features: nn.Sequential(nn.Linear(features, 4), activation(), nn.Linear(4, 2))
+
+    namesake = type("Plain", (Plain,), {"__module__": "elsewhere"})
+    for own, others in ((Plain, (Squeezing, namesake)), (stack(nn.ReLU), [stack(nn.Tanh)])):
+        train_small(run := tmp_path / own.__name__.strip("<>"), 1, model=own)
+        assert load(run, model=own).act(VIEW) in VIEW.legal_actions()
+        for other in others:
+            with pytest.raises(Red7Error, match="other layers or another class"):
+                load(run, model=other)
+    assert load(tmp_path / "Plain", model=lambda features: Plain(features))
 
 
 def test_an_optional_parameter_may_be_the_models_own():

@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, replace
 
@@ -16,8 +17,8 @@ import red7_agents
 from red7_agents import interrupts, load, runs
 from red7_agents.cli import main
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
-from red7_agents.runner import train as training
-from red7_agents.runner.config import RunConfig
+from red7_agents.training import train as training
+from red7_agents.training.config import RunConfig
 from red7_env import INFORMATION_STATE_SLICES, Batch, Game, Red7Error, Rules
 from tests.env.test_open_batch import advance
 from tests.training import research
@@ -61,9 +62,9 @@ def test_every_parameter_trains_and_a_run_resumes_exactly(code, tmp_path):
 
 def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
     class Checker(Historian):
-        def forward(self, features, observations, information_states, owners, actions):
+        def forward(self, features, observations, information_states, batch_index, actions):
             seen.extend(state.numpy().tobytes() for state in information_states)
-            return super().forward(features, observations, information_states, owners, actions)
+            return super().forward(features, observations, information_states, batch_index, actions)
 
     batch, seen = advance(Batch(Rules.from_variant("full"), 24, seed=0), 3), []
     model, expected = Checker(240), set()
@@ -76,23 +77,23 @@ def test_a_history_reading_model_gets_the_movers_own_in_playouts_and_learning():
             action = agent.act(view)
             expected.add(view.information_state().tobytes())
     seen.clear()
-    red7_agents.play_out(model, batch, actions)
+    red7_agents.rollout(model, batch, actions)
     assert len(seen) > 30 and set(seen) <= expected
     assert all(
         np.frombuffer(state, "f4")[INFORMATION_STATE_SLICES["moves"]].any() for state in seen
     )
 
-    choices = red7_agents.score_choices(model, batch)
-    drawn, rows = choices.sample(np.random.default_rng(0)), torch.tensor([3, 1])
-    table = choices.inputs(drawn)
+    scores = red7_agents.score_actions(model, batch)
+    drawn, rows = scores.sample(np.random.default_rng(0)), torch.tensor([3, 1])
+    table = scores.inputs(drawn)
     logits, _ = type(table).concatenate([table, table])[rows + 24].scored_by(model)
     valid = drawn[rows] >= 0
-    assert logits[valid].tolist() == pytest.approx(choices.logits[drawn[rows]][valid], abs=1e-5)
+    assert logits[valid].tolist() == pytest.approx(scores.logits[drawn[rows]][valid], abs=1e-5)
     with pytest.raises(Red7Error, match="scores need shape"):
-        choices.top(1, np.zeros(3))
+        scores.top(1, np.zeros(3))
     batch.step(actions)
     with pytest.raises(Red7Error, match="moved on"):  # or it would get the next mover's hand
-        choices.inputs(drawn)
+        scores.inputs(drawn)
 
 
 def test_every_command_takes_a_model(tmp_path, capsys, monkeypatch):
@@ -135,7 +136,9 @@ def test_a_file_never_causes_an_import(tmp_path, monkeypatch):
 
 def test_the_wrong_model_is_named_and_not_called_damage(tmp_path):
     train(tmp_path, 64, model=OneMoreLayer)
-    with pytest.raises(Red7Error, match=r"do not fit that model.*before\.weight"):
+    with pytest.raises(
+        Red7Error, match=r"OneMoreLayer.*another class than red7_agents:MoveNetwork"
+    ):
         load(tmp_path, model=red7_agents.MoveNetwork)
     assert load(tmp_path, model=[Deep, OneMoreLayer]).act(VIEW) in VIEW.legal_actions()
     with pytest.raises(Red7Error, match="contradicts"):
@@ -160,8 +163,8 @@ class Idle(red7_agents.Algorithm):
         ({"algorithm": "dqn"}, "choose vine-ppo or ppo"),
         ({"algorithm": red7_agents.Algorithm}, "needs an update"),
         ({"learning_rte": 1}, "did you mean learning_rate"),
-        ({"learning_rate": 1e300}, "--learning-rate must be a number"),
-        ({"entropy": "high"}, "--entropy must be a number"),
+        ({"learning_rate": 1e300}, "--learning-rate: it must be from"),
+        ({"entropy": "high"}, "--entropy: Input should be a valid number"),
         ({"device": "tpu"}, "--device is one of"),
         ({"callback": 3}, "callback must be a function"),
     ],
@@ -182,7 +185,6 @@ def test_an_algorithm_that_never_plays_does_not_run_for_ever(tmp_path):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ({"defaults": {"gamma": 0.9}}, "not 'gamma'"),
         ({"at_first": {"policy": torch.nn.Linear(1, 1)}}, "that or a copy of it"),
         ({"later": {"frozen": torch.nn.Linear(1, 1)}}, "make the algorithm's frozen in __init__"),
         ({"figures": {"steps": 1}}, "its own 'steps'"),
@@ -194,8 +196,8 @@ def test_an_algorithm_that_never_plays_does_not_run_for_ever(tmp_path):
 )
 def test_an_algorithms_mistakes_are_named(tmp_path, body, message):
     class Mistaken(Reinforce):
-        def __init__(self, model, recipe):
-            super().__init__(model, recipe)
+        def __init__(self, model, settings):
+            super().__init__(model, settings)
             vars(self).update(body.get("at_first", {}))
 
         def update(self, workers):
@@ -204,16 +206,6 @@ def test_an_algorithms_mistakes_are_named(tmp_path, body, message):
 
     with pytest.raises(Red7Error, match=message):
         train(tmp_path, algorithm=type("Mine", (Mistaken,), body), widths=4)
-
-
-def test_state_that_cannot_be_saved_gets_one_warning(tmp_path, caplog):
-    class Forgetful(Reinforce):
-        def __init__(self, model, recipe):
-            super().__init__(model, recipe)
-            self.lock = threading.Lock()
-
-    train(tmp_path, algorithm=Forgetful, widths=4)
-    assert caplog.text.count("warning") == caplog.text.count("lock is not saved") == 1
 
 
 def test_every_flag_is_a_keyword_with_the_commands_meaning(tmp_path):
@@ -257,12 +249,13 @@ def test_an_update_that_is_given_up_leaves_no_trace(tmp_path, monkeypatch, where
 
     def counted(*arguments):
         calls.append(None)
+        # In the third update: while the workers play, or after its first gradient step.
+        if len(calls) > {"collect": 4, "loss": 10}[where]:
+            interrupts.stopping.set()
         return usual(*arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(red7_agents.VinePPO, where, counted)
-        # In the third update: while the workers play, or after its first gradient step.
-        patch.setattr(interrupts, "overdue", lambda: len(calls) > {"collect": 4, "loss": 10}[where])
         train(tmp_path / "broken", 256, widths=4, checkpoint_seconds=0)
     assert saved_steps(tmp_path / "broken") == 128
     red7_agents.train(out=tmp_path / "broken", resume=True)
@@ -308,3 +301,14 @@ def test_runs_that_start_together_get_their_own_folders_and_weights(tmp_path, mo
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda _: train(None, model=Dropping), range(2)))
     assert_same_run(*(tmp_path / "runs").iterdir())
+
+
+def test_a_signal_that_a_weak_references_callback_swallows_still_stops_a_match(monkeypatch):
+    class Unlucky(red7_agents.Agent):
+        def act(self, view):
+            weakref.finalize(type("Brief", (), {})(), signal.raise_signal, signal.SIGTERM)
+            return view.legal_actions()[0]
+
+    monkeypatch.setattr(sys, "unraisablehook", lambda _: None)
+    monkeypatch.setattr(research, "Unlucky", Unlucky, raising=False)
+    assert main(["eval", f"{research.__name__}:Unlucky", "greedy"]) == 128 + signal.SIGTERM

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import red7_agents
-from red7_agents import Algorithm, Evaluator, Mixture, VinePPO, best_response, load, rollout, runs
+from red7_agents import Algorithm, Evaluator, Mixture, best_response, load, rollout, runs
 from red7_agents.models.checkpoint import load_checkpoint
-from red7_agents.runner.league import League
-from red7_agents.runner.metrics import is_best
 from red7_agents.seating import LEARNER, SeatedBatch
+from red7_agents.training.curve import is_best
+from red7_agents.training.league import League
 from red7_env import Batch, Game, Red7Error, Rules
 from tests.libraries.players import FOLD, Stubborn, Watcher, quitter
 from tests.training import small_runs
@@ -236,13 +236,36 @@ def test_an_algorithm_may_never_step_a_game(tmp_path, through_the_runner, update
     )
 
 
-def test_hooks_and_settings_under_their_released_names_still_count(tmp_path):
-    class Mine(VinePPO):
-        def judge(self, worker, choices, drawn, finisher, opponent=None):
-            seen.append((drawn.shape[1], len(choices.decisions), choices.owners.max()))
-            self.recipe.judged_moves = 4
-            return super().judge(worker, choices=choices, drawn=drawn, finisher=finisher)
+def test_runs_against_two_mixtures_are_told_apart(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, (name, member) in enumerate({"a": "greedy", "b": "random", "c": "greedy"}.items()):
+        train_small(name, 1, seed=seed, opponents=Mixture({member: 1}, seed))
+    texts = red7_agents.plot_runs(["a", "b", "c"]).axes[0].get_legend().texts
+    assert [text.get_text().split("\n")[0] for text in texts[:2]] == ["a and 1 more", "b"]
+    red7_agents.train(out="a", resume=True, opponents=Mixture({"greedy": 1}))
+    with pytest.raises(Red7Error, match=r"RandomAgent.* contradicts .*GreedyAgent"):
+        red7_agents.train(out="a", resume=True, opponents=Mixture({"random": 1}))
 
-    seen = []
-    train_small(tmp_path, 64, algorithm=Mine, judged_moves=2, threads=1)
-    assert seen == [(2, 32, 31), (4, 32, 31)]
+
+def test_an_own_opponent_is_known_by_its_arguments(tmp_path):
+    train_small(tmp_path, 1, eval_opponents=Stubborn(FOLD))
+    red7_agents.train(out=tmp_path, resume=True, eval_opponents=Stubborn(FOLD))
+    with pytest.raises(Red7Error, match=r"Stubborn\(0\) contradicts"):
+        red7_agents.train(out=tmp_path, resume=True, eval_opponents=Stubborn(0))
+
+
+@pytest.mark.parametrize("name", ["opponents", "eval_opponents"])
+def test_a_resume_needs_the_same_weights_wherever_they_are_now(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    train_small("rival", 64)
+    train_small("run", 256, **{name: "rival"})
+    train_small("whole", 512, **{name: "rival"})
+    red7_agents.train(out="rival", resume=True, steps=128)
+    with pytest.raises(Red7Error, match="contradicts the run"):
+        red7_agents.train(out="run", resume=True)
+    monkeypatch.chdir("run")
+    with pytest.raises(Red7Error, match="needs its opponents, so name any that have moved"):
+        red7_agents.train(out=".", resume=True)
+    as_it_was = runs.numbered_checkpoint(tmp_path / "rival", 64)
+    red7_agents.train(out=".", resume=True, steps=512, **{name: as_it_was})
+    assert_same_run(tmp_path / "run", tmp_path / "whole")

@@ -1,6 +1,7 @@
 """What an algorithm keeps is there again after a resume."""
 
 import random
+import threading
 from collections import Counter, defaultdict, deque, namedtuple
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from red7_agents import Algorithm, Evaluator, rollout, train
-from red7_agents.models.packing import Packer, Unpacker
+from red7_agents.packing import Packer, Unpacker
 from red7_env import Red7Error
 from tests.training.research import Reinforce
 from tests.training.small_runs import assert_same_run, curve, train_small
@@ -155,6 +156,52 @@ def test_another_optimiser_is_named_on_resuming(tmp_path):
         train(out=tmp_path, resume=True, steps=999, algorithm=using(torch.optim.SGD))
 
 
+class Normaliser:
+    mean = 0.0
+
+    def __call__(self, value):
+        self.mean += 0.1 * (value - self.mean)
+
+
+def counter(count=0):
+    def advance():
+        nonlocal count
+        count += 1
+
+    return advance
+
+
+def keeping(make, when="__init__", **body):
+    class Mine(Reinforce):
+        def __init__(self, model, settings):
+            super().__init__(model, settings)
+            self.device, self.activation = torch.device("cpu"), torch.nn.functional.relu
+            self.kept = make() if when == "__init__" else None
+
+        def update(self, workers):
+            self.kept = self.kept or make()
+            return super().update(workers)
+
+    return type("Mine", (Mine,), body)
+
+
+@pytest.mark.parametrize("make", [Normaliser, counter, threading.Lock, lambda: [Normaliser()]])
+def test_what_cannot_be_saved_is_refused_at_the_start_unless_it_is_declared(make, tmp_path):
+    with pytest.raises(Red7Error, match=r"kept cannot be saved.*unsaved = \('kept',\)"):
+        train_small(tmp_path / "run", algorithm=keeping(make))
+    assert not list(tmp_path.iterdir())
+    train_small(tmp_path, algorithm=(declared := keeping(make, unsaved=("kept",))))
+    train(out=tmp_path, resume=True, steps=256, algorithm=declared)
+    assert curve(tmp_path)[-1]["count"] == "4.0"
+
+
+def test_what_the_first_update_adds_is_checked_at_once(tmp_path):
+    with pytest.raises(Red7Error, match="kept cannot be saved"):
+        train_small(
+            tmp_path, 10**9, algorithm=keeping(Normaliser, "update"), checkpoint_seconds=1e6
+        )
+
+
 def test_an_update_does_not_copy_the_state(tmp_path):
     class Watched:
         def state_dict(self):
@@ -171,7 +218,7 @@ def test_an_update_does_not_copy_the_state(tmp_path):
 
     copies = []
     train_small(tmp_path, 640, algorithm=Mine, checkpoint_seconds=1e6)
-    assert len(copies) == 2  # the first save and the last
+    assert len(copies) == 4  # two checks at the start, the first save and the last
 
 
 @pytest.mark.slow

@@ -18,14 +18,14 @@ from red7_agents.cli import main
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.models import pretrained
 from red7_agents.models.checkpoint import load_checkpoint
-from red7_agents.runner.config import RunConfig
-from red7_agents.runner.metrics import updates_between_points
-from red7_agents.runner.workers import ThreadWorkers
-from red7_agents.runner.world import World, choose_device
 from red7_agents.runs import kept_steps
+from red7_agents.training.config import RunConfig
+from red7_agents.training.curve import Curve
+from red7_agents.training.ranks import Ranks, choose_device
+from red7_agents.training.trainer import Progress
+from red7_agents.training.workers import ThreadWorkers
 from red7_env import Rules
 from tests.training.small_runs import (
-    SMALL,
     assert_same_run,
     contents,
     curve,
@@ -65,7 +65,7 @@ def test_training_learns_to_beat_greedy(tmp_path):
 
 def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
     config = json.loads((finished / runs.CONFIG).read_text())
-    assert (config["version"], config["steps"], config["variant"]) == (3, 512, ["basic"])
+    assert (config["version"], config["steps"], config["variant"]) == (4, 512, ["basic"])
     assert [row["steps"] for row in curve(finished)] == ["256", "512"]
     assert Image.open(finished / runs.CURVE).format == "PNG"
     assert load_checkpoint(finished / runs.LATEST).about["steps"] == 512
@@ -76,8 +76,8 @@ def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
     ("variant", "points"), [(("basic",), 4), (("basic", "full"), 2), (("mini",), 2)]
 )
 def test_costly_points_are_fewer_for_each_doubling(variant, points):
-    config = RunConfig(variant=variant)
-    assert sum(n % updates_between_points(n, config) == 0 for n in range(64, 128)) == points
+    curve = Curve(RunConfig(variant=variant), None, None)
+    assert sum(curve.is_due(Progress(updates)) for updates in range(64, 128)) == points
 
 
 def test_the_printed_evaluation_command_works(tmp_path, capsys):
@@ -142,7 +142,7 @@ def test_a_config_saved_by_a_windows_editor_still_resumes(run):
     ("old", "new", "message"),
     [
         ('"seed": 0', '"seed": 5', "was changed"),
-        ('"version": 3', '"version": 4', "version 4"),
+        ('"version": 4', '"version": 5', "version 5"),
         ('"threads"', '"thread"', "'threads' is missing"),
         ("{", "[", "cannot use"),
     ],
@@ -233,18 +233,9 @@ def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, s
     assert file.stem == source and same_tensors(first.weights, load_checkpoint(file).weights)
 
 
-def test_init_pretrained_still_goes_with_the_network_that_it_was_released_as(tmp_path):
-    flags = "--init pretrained --model red7_agents:ReadingNetwork --variant full --steps 1"
-    assert main(["train", "--out", str(tmp_path), *SMALL, *flags.split()]) == 0
-    first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
-    assert same_tensors(
-        first.weights, load_checkpoint(pretrained.files("pretrained-v2")[0]).weights
-    )
-
-
 def test_matches_start_at_all_stages():
     config = RunConfig(players=(4,), variant=("full",), games=200)
-    (worker,) = ThreadWorkers(config, World(choose_device("cpu")), updates=0).members
+    (worker,) = ThreadWorkers(config, Ranks(choose_device("cpu")), updates=0).members
     rounds = np.bincount(worker.batch.engine_views()["round"])
     assert len(rounds) >= 4 and rounds.max() < 100
 
@@ -285,12 +276,13 @@ def test_thinning_leaves_no_long_gap():
     assert kept[:-3] == [0, 132000, 263000, 394000, 525000, 656000, 787000, 918000]
 
 
-def test_help_explains_every_flag(capsys):
+@pytest.mark.parametrize(("name", "algorithm"), [("vine-ppo", VinePPO), ("ppo", PPO)])
+def test_help_explains_every_flag(capsys, name, algorithm):
     with pytest.raises(SystemExit):
-        main(["train", "--help"])
+        main(["train", "--algorithm", name, "--help"])
     text = capsys.readouterr().out
     manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
-    every = (*fields(RunConfig), *fields(VinePPO.Config), *fields(PPO.Config))
+    every = (*fields(RunConfig), *fields(algorithm.Config))
     flags = [f"--{field.name.replace('_', '-')}" for field in every if field.init]
     assert [flag for flag in flags if flag not in text or flag not in manual] == []
 

@@ -1,5 +1,6 @@
-"""What an algorithm is, and what the runner gives it."""
+"""What an algorithm is, and what the trainer gives it."""
 
+import dataclasses
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,10 +11,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import numpy as np
 from torch import Tensor, nn
 
-from red7_agents.algorithms.settings import bounded
-from red7_env import Batch
-from red7_env.aliases import SETTINGS, with_old_keywords
-from red7_env.engine import MAX_LEGAL
+from red7_env import Batch, Red7Error
 
 Value = TypeVar("Value")
 
@@ -61,21 +59,11 @@ class Workers(Protocol):
         """
 
 
-class Settings:
-    """Every setting of a run as an attribute: the algorithm's own first, and then the others."""
-
-    def __init__(self, *sources: Any) -> None:
-        vars(self)["sources"] = sources
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._source_of(name), SETTINGS.get(name, name))
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        setattr(self._source_of(name), SETTINGS.get(name, name), value)
-
-    def _source_of(self, name: str) -> Any:
-        sources = vars(self).get("sources", [None])
-        return next((s for s in sources if hasattr(s, SETTINGS.get(name, name))), sources[-1])
+def bounded(
+    default: Any, low: float | None = None, high: float | None = None, *, with_init: Any = None
+) -> Any:
+    """A setting from `low` to `high`. `with_init` is its default in a run that fine-tunes."""
+    return field(default=default, metadata={"low": low, "high": high, "with_init": with_init})
 
 
 class Algorithm(ABC):
@@ -86,24 +74,23 @@ class Algorithm(ABC):
 
     @dataclass
     class Config:
-        """The settings of an algorithm that declares none of its own."""
+        """Its settings. A field that is named as a setting of the run changes that default."""
 
-        learning_rate: float = bounded(0.01, 1e-30)
-        entropy: float = bounded(0.025, 0)
-        kl: float = bounded(0.05, 0)
-        evaluated_actions: int = bounded(3, 2, MAX_LEGAL)
-        horizon: int = bounded(2, 0, 100)
-        rollout_steps: int = bounded(16, 1, 1000)
+    unsaved: ClassVar[Sequence[str]] = ()
+    """The attributes that `__init__` makes anew on resuming. All others must be fit to save."""
 
-    defaults: ClassVar[Mapping[str, Any]] = {}
-    """Its own defaults for other settings of the run, such as `games`."""
-
-    @with_old_keywords
     def __init__(self, model: nn.Module, settings: Any) -> None:
-        """The runner passes `Settings`. A bare `Config` does too, for use without the runner."""
         self.model = self.policy = model
-        self.settings = self.recipe = settings
-        self.config = settings.sources[0] if isinstance(settings, Settings) else settings
+        self.config = settings
+
+    def __init_subclass__(cls) -> None:
+        """A subclass's `Config` adds to that of its parent."""
+        super().__init_subclass__()
+        own, inherited = cls.Config, super(cls, cls).Config  # type: ignore[misc]
+        if "__dataclass_fields__" not in vars(own):
+            raise Red7Error(f"the Config of {cls.__name__} needs the decorator @dataclass")
+        if dataclasses.fields(inherited) and not issubclass(own, inherited):
+            cls.Config = dataclasses.make_dataclass("Config", [], bases=(own, inherited))  # type: ignore[misc, assignment]
 
     @abstractmethod
     def update(self, workers: Workers) -> Mapping[str, float] | None:

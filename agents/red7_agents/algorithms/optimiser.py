@@ -3,14 +3,15 @@
 No schedule here depends on the run's length, so a longer run continues a shorter one.
 """
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from red7_agents.algorithms.muon import Muon
-from red7_agents.models.network import OUTPUTS
+from red7_agents.models.network import OUTPUTS, quickest_dtype
 
 # About where a long run's rate ends. That for a fresh network would shake trained weights loose.
 FINE_TUNING_RATE = 0.0003
@@ -24,6 +25,43 @@ _WARMUP_UPDATES = 5
 _DECAY_UPDATES = 30
 # Update t weighs t ** 8 in the average, so the average mostly spans the last fifth of the run.
 _AVERAGE_POWER = 8
+# The published odd polynomial, which drives every singular value close to 1 in five rounds.
+_LINEAR, _CUBIC, _QUINTIC = 3.4445, -4.775, 2.0315
+_ROUNDS = 5
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum, with each step made orthogonal (Jordan and others, 2024).
+
+    `torch.optim.Muon` always computes in bfloat16. On a CPU without instructions for that, it would
+    take most of a run's time.
+    """
+
+    def __init__(self, matrices: Iterable[Tensor], momentum: float, weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "momentum": momentum, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            state, gradient = self.state[matrix], matrix.grad
+            trend = state.setdefault("momentum_buffer", torch.zeros_like(matrix))
+            trend.lerp_(gradient, 1 - group["momentum"])
+            direction = _orthogonalised(gradient.lerp(trend, group["momentum"]))
+            rows, columns = matrix.shape
+            matrix *= 1 - group["lr"] * group["weight_decay"]
+            matrix.sub_(direction, alpha=group["lr"] * math.sqrt(max(1, rows / columns)))
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    matrix = (matrix / matrix.norm().clamp(min=1e-7)).to(quickest_dtype(matrix.device))
+    for _ in range(_ROUNDS):
+        square = matrix @ matrix.T
+        higher_terms = square.addmm(square, square, beta=_CUBIC, alpha=_QUINTIC)
+        matrix = matrix.addmm(higher_terms, matrix, beta=_LINEAR)
+    return matrix
 
 
 class MuonWithAdam:

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers
+from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers, bounded
 from red7_agents.algorithms.diagnostics import diagnostics
 from red7_agents.algorithms.optimiser import (
     FINE_TUNING_RATE,
@@ -21,11 +21,9 @@ from red7_agents.algorithms.optimiser import (
     MuonWithAdam,
     update_average,
 )
-from red7_agents.algorithms.settings import bounded
 from red7_agents.models.evaluator import Evaluator
 from red7_agents.models.move_inputs import MoveInputs
 from red7_agents.models.network import frozen_copy, quick_copy
-from red7_env.aliases import with_old_keywords
 from red7_env.engine import MAX_LEGAL, Flags, Floats, Ints
 from red7_env.rules import win_shares
 
@@ -52,10 +50,13 @@ class PPO(Algorithm):
         """The weight of the value loss."""
         rollout_steps: int = bounded(16, 1, 1000)
         """The steps in each game between two updates."""
+        games: int = 256
+        """The games that each worker keeps going."""
+        epochs: int = 1
+        """Passes over each update's positions."""
+        minibatches: int = 8
+        """Gradient steps in each pass."""
 
-    defaults = {"games": 256, "epochs": 1, "minibatches": 8}  # noqa: RUF012
-
-    @with_old_keywords
     def __init__(self, model: nn.Module, settings: Any) -> None:
         super().__init__(model, settings)
         self.policy = frozen_copy(model)  # the running average

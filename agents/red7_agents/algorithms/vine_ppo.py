@@ -14,8 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from red7_agents.agent import Agent
-from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers
+from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers, bounded
 from red7_agents.algorithms.diagnostics import diagnostics
 from red7_agents.algorithms.optimiser import (
     FINE_TUNING_RATE,
@@ -23,16 +22,13 @@ from red7_agents.algorithms.optimiser import (
     MuonWithAdam,
     update_average,
 )
-from red7_agents.algorithms.settings import bounded
 from red7_agents.models.equity import advantage_scales
 from red7_agents.models.evaluator import ActionScores, Evaluator
 from red7_agents.models.network import frozen_copy, quick_copy
 from red7_agents.search.rollout import rollout
-from red7_env.aliases import with_old_keywords, with_old_members
 from red7_env.engine import MAX_LEGAL, Ints
 
 
-@with_old_members
 class VinePPO(Algorithm):
     @dataclass
     class Config:
@@ -53,13 +49,11 @@ class VinePPO(Algorithm):
         """A rollout stops at the mover's turn this far ahead, and takes the network's estimates.
         0 plays to the end of the round."""
 
-    @with_old_keywords
     def __init__(self, model: nn.Module, settings: Any) -> None:
         super().__init__(model, settings)
         self.policy = frozen_copy(model)  # the running average
         self.optimiser = MuonWithAdam(model, self.config.learning_rate)
 
-    @with_old_keywords
     def collect(self, worker: Worker, actor: nn.Module, rollout_policy: nn.Module) -> Experience:
         """Draw a few moves in each game, evaluate them all, and play the first."""
         scores = Evaluator(actor)(worker.batch)
@@ -68,22 +62,16 @@ class VinePPO(Algorithm):
         worker.batch.step(scores.actions[drawn[:, 0]])
         return experience
 
-    @with_old_keywords
     def evaluate_actions(
-        self,
-        worker: Worker,
-        scores: ActionScores,
-        drawn: Ints,
-        rollout_policy: nn.Module,
-        opponent: Agent | None = None,
+        self, worker: Worker, scores: ActionScores, drawn: Ints, rollout_policy: nn.Module
     ) -> Experience:
         """Roll each drawn move out on its game's own deal."""
         drawn = drawn[drawn[:, 1] >= 0]  # a forced move teaches nothing
         valid, returns = drawn >= 0, np.zeros(drawn.shape, np.float32)
-        with worker.timed("playouts"):
+        with worker.timed("rollouts"):
             moves = drawn[valid]
             vines, actions = worker.batch.copy(scores.batch_index[moves]), scores.actions[moves]
-            returns[valid] = rollout(rollout_policy, vines, actions, self.config.horizon, opponent)
+            returns[valid] = rollout(rollout_policy, vines, actions, self.config.horizon)
         return {
             "moves": scores.inputs(drawn),
             "old_logits": np.where(valid, scores.logits[drawn], -np.inf),

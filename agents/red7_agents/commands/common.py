@@ -1,7 +1,6 @@
 """What the commands share: flags, loading, output folders and progress."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,11 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
 from tyro.conf import UseAppendAction, arg
 
-from red7_agents.commands.streams import showing
+from red7_agents.commands.output import progress_display
 from red7_agents.evaluation.sides import Side, seed_of_side
 from red7_agents.play.coach import Coach
 from red7_agents.players.text import TextAgent
@@ -65,7 +62,7 @@ class MatchOptions:
         # A first move may load code, which must not count as thinking time. A reply costs money.
         if not isinstance(agent, TextAgent):
             game = Game(self.rules(), seed=0)
-            agent.act_dispatched(game.view(game.to_move))
+            agent.act(game.view(game.to_move))
         return Side(agent, name)
 
 
@@ -106,18 +103,17 @@ def prepare_file(file: Path, flag: str) -> None:
 
 
 @contextmanager
-def progress_bar(total: int, subject: str = "games") -> Iterator[Callable[[int], None]]:
-    """A function that counts what is finished, on a bar if stderr is a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    columns = SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn()
-    console = Console(stderr=True)
-    with showing(
-        Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    ) as progress:
-        task = progress.add_task(subject, total=total)
-        yield lambda ended: progress.advance(task, ended)
+def counting(total: int, subject: str = "games") -> Iterator[Callable[[int], None]]:
+    """A function that adds to what is finished, and shows that."""
+    finished = 0
+
+    def advance(more: int) -> None:
+        nonlocal finished
+        finished += more
+        show(finished, f"{finished:,} of {total:,} {subject}")
+
+    with progress_display(total) as show:
+        yield advance
 
 
 def duration(seconds: float | None) -> str:

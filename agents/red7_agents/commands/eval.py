@@ -9,11 +9,11 @@ from tyro.conf import Positional, Suppress, arg
 
 from red7_agents.commands.common import (
     MatchOptions,
+    counting,
     duration,
     prepare_folder,
-    progress_bar,
 )
-from red7_agents.commands.streams import tell
+from red7_agents.commands.output import tell
 from red7_agents.evaluation.arena import Match, deals_for
 from red7_agents.evaluation.exact import exact_result
 from red7_agents.evaluation.losses import Grader, Loss, can_grade
@@ -78,7 +78,7 @@ def run(options: Options) -> None:
             grader.keep(number, game)
 
     try:
-        with progress_bar(deals * rules.players) as advance:
+        with counting(deals * rules.players) as advance:
             match.play(advance, keep, (deals if records else graded) * rules.players)
     except (KeyboardInterrupt, EndpointError):
         tell(f"\nStopped after {len(match.shares):,} of {deals:,} deals.")

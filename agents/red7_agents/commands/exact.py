@@ -1,17 +1,12 @@
 """`red7 exploit --exact`."""
 
 import json
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from red7_agents.commands.common import MatchOptions, progress_bar
-from red7_agents.commands.streams import tell
-from red7_agents.evaluation.exact import Exploitability, Progress, exploitability
+from red7_agents.commands.common import MatchOptions
+from red7_agents.commands.output import progress_display
+from red7_agents.evaluation.exact import Exploitability, exploitability
 from red7_agents.solving.openings import chosen_openings
-
-_SECONDS_BETWEEN_LINES = 15
 
 
 def report_exact(
@@ -20,9 +15,14 @@ def report_exact(
     rules, started = options.rules(), time.perf_counter()
     count = len(chosen_openings(rules, openings, options.seed))
     side = options.load_side(name, name, 0)
-    with _progress(count) as show:
+    with progress_display(count) as show:
         result = exploitability(
-            side, rules, openings=openings, samples=samples, seed=options.seed, progress=show
+            side,
+            rules,
+            openings=openings,
+            samples=samples,
+            seed=options.seed,
+            progress=lambda done, _: show(done, f"{done:,} of {count:,} openings"),
         )
     if not options.json:
         print(f"A best response to {name} in {rules.variant}, over both seats\n{_lines(result)}")
@@ -59,20 +59,3 @@ def _lines(result: Exploitability) -> str:
         f"  openings        {openings}\n"
         f"  its policy      {policy}"
     )
-
-
-@contextmanager
-def _progress(count: int) -> Iterator[Progress]:
-    """A bar on a terminal, and a line now and then in a log."""
-    shown, last_line = 0, time.monotonic()
-
-    def show(done: int, total: int) -> None:
-        nonlocal shown, last_line
-        advance(done - shown)
-        shown = done
-        if not sys.stderr.isatty() and time.monotonic() > last_line + _SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            tell(f"{done:,} of {total:,} openings")
-
-    with progress_bar(count, "openings") as advance:
-        yield show

@@ -12,12 +12,12 @@ from tyro.conf import Positional, arg
 from red7_agents import runs
 from red7_agents.commands.common import (
     MatchOptions,
+    counting,
     first_unused,
     prepare_folder,
-    progress_bar,
 )
+from red7_agents.commands.output import tell
 from red7_agents.commands.standings import print_standings
-from red7_agents.commands.streams import tell
 from red7_agents.evaluation.arena import deals_for
 from red7_agents.evaluation.entrants import Entrant, entrants_from
 from red7_agents.evaluation.result import Result
@@ -66,7 +66,7 @@ def run(options: Options) -> None:
         played.append(_match_json(agent, opponent, result))
 
     try:
-        with progress_bar(matches * deals * rules.players) as advance:
+        with counting(matches * deals * rules.players) as advance:
             standings = round_robin(sides, rules, deals, options.seed, anchor, advance, keep)
     except BaseException:
         if played:

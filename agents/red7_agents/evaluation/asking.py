@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -30,14 +29,7 @@ class VariedError(Exception):
 
 
 def reads_seat(agent: Agent) -> bool:
-    return any(_might(member, "reads_seat") for member, _ in pure_strategies(agent))
-
-
-def _might(agent: Agent, flag: str) -> bool:
-    """A parent's denial does not hold for a subclass that plays in its own way."""
-    return getattr(agent, flag) or not agent.is_current(
-        flag, "probabilities", "probabilities_batch"
-    )
+    return any(member.reads_seat for member, _ in pure_strategies(agent))
 
 
 def policies_of(
@@ -59,11 +51,10 @@ def _pure_policies(
     agent: Agent, samples: int | None, tree: Tree, opening: States, rules: Rules
 ) -> Doubles:
     ask: Ask = partial(_unvarying_chances, agent)
-    if stated := agent.stated_policy():
-        ask = partial(_stated_chances, stated)
+    if agent.states_policy:
+        ask = partial(_stated_chances, agent)
     elif samples:
         ask = partial(_sampled_chances, agent, samples)
-    may_resign = _might(agent, "may_resign")
     policies = np.zeros((2 if samples else 1, len(tree.actions)))
     policies[:, : tree.dealt_starts[-1]] = 1
     for depth in range(len(tree.node_starts) - 1):
@@ -71,7 +62,7 @@ def _pure_policies(
         move_counts = tree.move_starts[sets + 1] - tree.move_starts[sets]
         reached = (move_counts > 0) & policies[:, tree.previous[sets]].any(0)
         sets, move_counts = sets[reached], move_counts[reached]
-        if not may_resign:
+        if not agent.may_resign:
             # It has only one move, or any move wins since the other has no card left.
             plain = move_counts == 1
             plain |= tree.waiting_hands[tree.waiting_starts[nodes_of(tree, sets)]] == 0
@@ -86,9 +77,9 @@ def _pure_policies(
     return policies
 
 
-def _stated_chances(stated: Callable[[Batch], Any], games: Batch) -> Doubles:
+def _stated_chances(agent: Agent, games: Batch) -> Doubles:
     """One version: what the agent says that it does."""
-    answer, shape = stated(games), (games.size, MAX_LEGAL)
+    answer, shape = agent.probabilities_batch(games), (games.size, MAX_LEGAL)
     try:
         chances = np.asarray(answer, float)
     except (TypeError, ValueError, RuntimeError):
@@ -121,7 +112,7 @@ def _sampled_chances(agent: Agent, samples: int, games: Batch) -> Doubles:
     for half, first in itertools.product(range(2), range(0, tries, _GAMES_AT_ONCE)):
         interrupts.check()
         rows = np.arange(first, min(first + _GAMES_AT_ONCE, tries)) // (samples // 2)
-        actions = integers(agent.act_concealed(games, rows), len(rows), "its actions")
+        actions = integers(agent.act_batch(games.for_agent(rows)), len(rows), "its actions")
         chosen = (legal[rows] == actions[:, None]) & (legal[rows] >= 0)
         for index in np.flatnonzero(~chosen.any(1)):
             view = games.view(rows[index])

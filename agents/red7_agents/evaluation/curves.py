@@ -39,7 +39,7 @@ def plot_runs(folders: Iterable[PathLike], metric: str | None = None) -> Figure:
     shares = [*win_shares(_read(paths[0], "steps")[-1])]
     metric = plain(metric) if metric else None
     metric = metric or (shares[0] if shares and _USUAL_METRIC not in shares else _USUAL_METRIC)
-    groups = runs.group_seeds(paths).items()
+    groups = runs.group_seeds(paths, metric).items()
     points = {name: [_read(path, metric) for path in group] for name, group in groups}
     figure = Figure((9, max(4, len(points))), layout="constrained")
     _draw(figure.add_subplot(), points, [metric])

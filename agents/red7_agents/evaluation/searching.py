@@ -1,6 +1,5 @@
 """A search that knows its opponent, in a match against that opponent on several threads."""
 
-import contextvars
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -60,11 +59,11 @@ def search_against(
     shares, running = [np.empty(0)], deque[Future[Shares]]()
     with ThreadPoolExecutor(threads, "red7", torch.set_num_threads, (1,)) as pool:
         starts = iter(range(0, deals, _DEALS_PER_PART))
-        with suppress(interrupts.Abandoned):
+        with suppress(KeyboardInterrupt):
             while True:
                 # Only a few parts wait, so that a stop or an error soon ends it all.
                 for first in islice(starts, 2 * threads - len(running)):
-                    running.append(pool.submit(contextvars.copy_context().run, play_part, first))
+                    running.append(pool.submit(play_part, first))
                 if not running:
                     break
                 if wait([running[0]], _POLL_SECONDS).done:

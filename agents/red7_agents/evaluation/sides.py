@@ -95,7 +95,7 @@ class Side:
     def _choose(self, batch: Batch, rows: Ints) -> tuple[NDArray[np.integer], Flags]:
         """Its actions, and the games that it forfeits."""
         try:
-            chosen = self.agent.act_concealed(batch, rows)
+            chosen = self.agent.act_batch(batch.for_agent(rows))
         except ForfeitError as error:
             if len(error.actions) != len(rows):  # it came from a part of this agent
                 raise

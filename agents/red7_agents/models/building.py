@@ -1,6 +1,5 @@
 """From a user's class, or from a checkpoint, to a model that is known to run."""
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -21,7 +20,6 @@ from red7_agents.models.inputs import INPUTS
 from red7_agents.models.network import BUILT_IN_MODELS, OUTPUTS, MoveNetwork, copy_of, is_finite
 from red7_agents.models.threads import evaluating, seeded, single_threaded
 from red7_env import Game, Red7Error
-from red7_env.aliases import EXPORTS
 from red7_env.errors import within
 from red7_env.files import PathLike, user_path
 
@@ -35,12 +33,11 @@ _COMPILED = "_orig_mod."  # what `torch.compile` puts before the names of weight
 
 def model_name(model: Model) -> str:
     """A built-in network has one name, however it is given. So has a model and its compiled one."""
-    if isinstance(model, nn.Module):
-        model = dict(model.named_children()).get(_COMPILED.rstrip("."), model)
+    model = getattr(model, _COMPILED.rstrip("."), model)
     name = model.strip() if isinstance(model, str) else name_of(model)
     module, _, kind = name.partition(":")
     if module in ("red7_agents", MoveNetwork.__module__):
-        return f"red7_agents:{EXPORTS.get(kind, kind)}"
+        return f"red7_agents:{kind}"
     return name
 
 
@@ -75,7 +72,7 @@ def checked_evaluator(model: nn.Module, name: str | None = None) -> Evaluator:
     except Exception as error:
         raise Red7Error(
             f"the model {name} fails on {len(actions)} moves of 2 positions: {described(error)}. "
-            f"Its forward gets the features, and may also name {', '.join(INPUTS)}"
+            f"It names {', '.join(evaluator.signature.names)}, out of {', '.join(INPUTS)}"
         ) from error
     if len(shape) != 2 or shape[0] != len(actions) or shape[1] < OUTPUTS:
         raise Red7Error(
@@ -95,8 +92,9 @@ def save(module: nn.Module, path: PathLike) -> None:
 def checkpoint_of(model: Any, name: str | None = None) -> Checkpoint:
     """The weights alone. `name` is that of whatever made the model."""
     name = name or model_name(model)
-    about = {"name": name, **({"widths": model.widths} if name in BUILT_IN_MODELS else {})}
-    return Checkpoint(about, {k.replace(_COMPILED, ""): v for k, v in model.state_dict().items()})
+    about = {"widths": model.widths} if name in BUILT_IN_MODELS else {"classes": _classes(model)}
+    weights = {key.replace(_COMPILED, ""): it for key, it in model.state_dict().items()}
+    return Checkpoint({"name": name, **about}, weights)
 
 
 def load_weights_into(model: nn.Module, weights: dict[str, Any]) -> None:
@@ -107,11 +105,11 @@ def load_weights_into(model: nn.Module, weights: dict[str, Any]) -> None:
 @single_threaded()
 def model_in(checkpoint: Checkpoint, offered: Sequence[Model] = ()) -> nn.Module:
     """The checkpoint's model with its weights. A user's own must be among those `offered`."""
-    name, source = model_name(checkpoint.model["name"]), checkpoint.source
+    name, source = checkpoint.model["name"], checkpoint.source
     if name in BUILT_IN_MODELS:
         model: nn.Module = _built_in(BUILT_IN_MODELS[name], checkpoint)
     else:
-        model = new_model(_chosen(name, offered, source), seed=0)
+        model = _own_model(checkpoint, offered)
         try:
             load_weights_into(model, checkpoint.weights)
         except RuntimeError as error:
@@ -141,21 +139,31 @@ def _built_in(kind: type[MoveNetwork], checkpoint: Checkpoint) -> MoveNetwork:
     return network
 
 
-def _chosen(name: str, offered: Sequence[Model], source: str) -> Model:
-    exact = [model for model in offered if model_name(model) == name]
-    if matching := exact or [model for model in offered if same_name(model_name(model), name)]:
-        return matching[0]
-    if len(offered) != 1:
-        flag = name if ":" in name and "<" not in name and "__main__" not in name else None
-        raise Red7Error(
-            f"{source} holds the model {name[:200]!r}, and a file never imports code: pass "
-            f"--model {flag if flag and flag.isprintable() else 'package.module:Class'} "
-            "to a command, or model= that class in Python"
+def _own_model(checkpoint: Checkpoint, offered: Sequence[Model]) -> nn.Module:
+    """Weights that merely fit another class would play another policy."""
+    name, classes = checkpoint.model["name"], checkpoint.model.get("classes")
+    for make in sorted(offered, key=lambda make: model_name(make) != name):
+        model = new_model(make, seed=0)
+        # A function may have made it then, or may make it now.
+        names = model_name(make), model_name(model)
+        is_named = any(
+            same_name(own, stored) for own in names for stored in (name, *(classes or ())[:1])
         )
-    logging.getLogger("red7").warning(
-        "warning: %s was trained as %r, not %r", source, name[:200], model_name(offered[0])
+        if is_named and (not classes or classes[1:] == _classes(model)[1:]):
+            return model
+    flag = name if ":" in name and "<" not in name and "__main__" not in name else None
+    others = f" with other layers or another class than {', '.join(map(model_name, offered))}"
+    raise Red7Error(
+        f"{checkpoint.source} holds the model {name[:200]!r}{others * bool(offered)}, and a file "
+        f"never imports code: pass --model {flag or 'package.module:Class'} "
+        "to a command, or model= that class in Python"
     )
-    return offered[0]
+
+
+def _classes(model: nn.Module) -> list[str]:
+    """Its own, and those of its layers."""
+    inner = getattr(model, _COMPILED.rstrip("."), model)
+    return [model_name(inner), *(type(layer).__name__ for layer in [*inner.modules()][1:])]
 
 
 @cache

@@ -4,7 +4,7 @@
 - Metadata `sha256`: a checksum of that JSON and of every tensor.
 - Tensors `network.*`: the model's weights, stored for the CPU.
 - Tensors `extra_state.*`: whatever else its `state_dict` has, as `packing.py` packs it.
-- Tensors `extras.*`: what resuming needs, as `runner/trainer.py` lays it out.
+- Tensors `extras.*`: what resuming needs, as `training/trainer.py` lays it out.
 """
 
 import hashlib
@@ -21,30 +21,28 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from red7_agents import migrations
 from red7_agents.models.beliefs.inference import BELIEF_VERSION
 from red7_agents.models.features.names import FEATURE_VERSION
 from red7_agents.models.lookahead.features import LOOKAHEAD_VERSION
-from red7_agents.models.packing import UnpackableError, packed, unpacked
 from red7_agents.models.threads import single_threaded
+from red7_agents.packing import DAMAGE, UnpackableError, packed, unpacked
 from red7_env import Red7Error
 from red7_env.engine import INFORMATION_STATE_VERSION, OBSERVATION_VERSION
 from red7_env.errors import quote
 from red7_env.files import trying_to, write_atomically
 
 VERSIONS = {
-    "format": 3,
+    "format": migrations.CHECKPOINT_FORMAT,
     "observation": OBSERVATION_VERSION,
     "information_state": INFORMATION_STATE_VERSION,
     "features": FEATURE_VERSION,
-    "readings": BELIEF_VERSION,
+    "beliefs": BELIEF_VERSION,
     "lookahead": LOOKAHEAD_VERSION,
 }
 MAX_BYTES = 8 << 30
-MOVE_NETWORK = "red7_agents:MoveNetwork"
 
-# A safetensors file opens with the length of a JSON header, which the format limits.
-_LENGTH_BYTES = 8
-_MAX_HEADER_BYTES = 100_000_000
+_MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 
 Tensors = dict[str, Tensor]
 
@@ -56,15 +54,13 @@ class DamagedCheckpointError(Red7Error):
 @dataclass
 class Checkpoint:
     model: dict[str, Any]
-    """Its `name`, and for a built-in network its `widths`."""
+    """Its `name`; and the `widths` of a built-in network, or the `classes` of another's modules."""
     weights: Tensors
     about: dict[str, Any] = field(default_factory=dict)
     """JSON-able facts, such as the steps trained."""
     extras: Tensors = field(default_factory=dict)
     """What a trainer needs to carry on."""
     source: str = "the checkpoint"
-    format: int = VERSIONS["format"]
-    """That of the file which it came from. `extras` are laid out as that version had them."""
 
 
 def prefixed(prefix: str, tensors: Tensors) -> Tensors:
@@ -98,27 +94,37 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, *, replace: bool = True)
 @single_threaded()
 def load_checkpoint(path: Path) -> Checkpoint:
     """The checkpoint in this file, on the CPU."""
-    # Not `safe_open`, which takes only UTF-8 paths and calls every unreadable file missing.
-    with trying_to("read", path), path.open("rb") as file:
+    # `safe_open` calls every unreadable file missing, and maps only those with UTF-8 names.
+    with trying_to("read", path), path.open("rb"):
         if path.stat().st_size > MAX_BYTES:
             raise Red7Error(f"{path} is not a checkpoint: it is larger than {MAX_BYTES >> 30} GiB")
-        length = file.read(_LENGTH_BYTES)
-        index = file.read(min(int.from_bytes(length, "little"), _MAX_HEADER_BYTES))
-        metadata = _metadata(path, index)
-        header = _checked_header(path, metadata)
-        content = length + index + file.read()
-    try:
-        tensors = safetensors.torch.load(content)
-    except (safetensors.SafetensorError, KeyError, ValueError, RuntimeError) as error:
-        raise _not_safetensors(path, error) from None
-    if metadata.get("sha256") != _checksum(metadata["red7"], tensors):
+        try:
+            with safetensors.safe_open(path, "pt", backend="pread") as file:
+                metadata = file.metadata() or {}
+                tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
+        except (safetensors.SafetensorError, KeyError, ValueError, RuntimeError) as error:
+            message = f"{path} is truncated, or is not a safetensors checkpoint ({error})"
+            raise DamagedCheckpointError(message) from None
+    if "red7" in metadata and metadata.get("sha256") != _checksum(metadata["red7"], tensors):
         raise DamagedCheckpointError(f"{path} is damaged: its checksum does not match")
     weights, extras = unprefixed("network", tensors), unprefixed("extras", tensors)
-    if extra_state := unprefixed("extra_state", tensors):
-        weights |= unpacked(extra_state)
-    return Checkpoint(
-        header["model"], weights, header["about"], extras, str(path), header["format"]
-    )
+    try:
+        migrations.checkpoint(header := json.loads(metadata["red7"]), extras)
+        versions = dict(header["versions"])
+        if not isinstance(header["model"]["name"], str) or not isinstance(header["about"], dict):
+            raise TypeError
+        "".join(header["model"].get("classes", ()))  # each must be text
+        if extra_state := unprefixed("extra_state", tensors):
+            weights |= unpacked(extra_state)
+    except DAMAGE:
+        message = f"{path} is a safetensors file, but not a Red7 checkpoint"
+        raise DamagedCheckpointError(message) from None
+    for name in (name for name in VERSIONS if versions.get(name) != VERSIONS[name]):
+        raise Red7Error(
+            f"{path} has {name} version {quote(versions.get(name))}, but this release reads "
+            f"version {VERSIONS[name]}: upgrade red7-env"
+        )
+    return Checkpoint(header["model"], weights, header["about"], extras, str(path))
 
 
 def load_first_whole(paths: Sequence[Path]) -> Checkpoint:
@@ -131,54 +137,9 @@ def load_first_whole(paths: Sequence[Path]) -> Checkpoint:
     return load_checkpoint(paths[-1])
 
 
-def _not_safetensors(path: Path, reason: object) -> DamagedCheckpointError:
-    return DamagedCheckpointError(
-        f"{path} is truncated, or is not a safetensors checkpoint ({reason})"
-    )
-
-
-def _metadata(path: Path, index: bytes) -> dict[str, str]:
-    try:
-        return dict(json.loads(index).get("__metadata__") or {})
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        raise _not_safetensors(path, "it has no header") from None
-
-
-def _checked_header(path: Path, metadata: dict[str, str]) -> dict[str, Any]:
-    """The header as the present format has it, and under `format` the file's own version."""
-    try:
-        header: dict[str, Any] = json.loads(metadata["red7"])
-        header["format"] = header["versions"]["format"]
-        if header["format"] == 1:
-            _upgrade_format_1(header)
-        if header["versions"]["format"] == 2:  # only `extras` differ
-            header["versions"]["format"] = 3
-        # A file that does not name these versions holds a model that takes no such features.
-        header["versions"].setdefault("readings", BELIEF_VERSION)
-        header["versions"].setdefault("lookahead", LOOKAHEAD_VERSION)
-        for name, known in VERSIONS.items():
-            if (version := header["versions"][name]) != known:
-                raise Red7Error(
-                    f"{path} has {name} version {quote(version)}, but this release reads "
-                    f"version {known}: upgrade red7-env"
-                )
-        if not isinstance(header["model"]["name"], str) or not isinstance(header["about"], dict):
-            raise TypeError
-    except Red7Error:
-        raise
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise DamagedCheckpointError(
-            f"{path} is a safetensors file, but not a Red7 checkpoint"
-        ) from None
-    return header
-
-
-def _upgrade_format_1(header: dict[str, Any]) -> None:
-    """It held only the built-in network, whose version stood for that of the features."""
-    old = header["versions"]
-    header["versions"] = {"format": 2, "information_state": 0, "features": old["network"]}
-    header["versions"]["observation"] = old["observation"]
-    header["model"] = {"name": MOVE_NETWORK, "widths": header["widths"]}
+def digest_of(weights: Tensors) -> str:
+    """A short name for these very weights."""
+    return _checksum("", {n: t.cpu() for n, t in weights.items() if isinstance(t, Tensor)})[:8]
 
 
 def _checksum(header: str, tensors: Tensors) -> str:

@@ -16,7 +16,6 @@ from red7_agents.models.moves import settle_folds, top_moves
 from red7_agents.models.network import OUTPUTS, POLICY_LOGIT, VALUE_LOGIT
 from red7_agents.models.threads import single_threaded
 from red7_env import Batch, Red7Error
-from red7_env.aliases import with_old_keywords, with_old_members
 from red7_env.engine import MAX_LEGAL, Floats, Ints
 from red7_env.errors import quote, whole_number
 
@@ -66,7 +65,6 @@ class Evaluator:
         return self.signature.tensors(info_states, batch_index, actions, weights)
 
 
-@with_old_members
 @dataclass(frozen=True)
 class ActionScores:
     """The scored moves of many games, in flat arrays. Game i's are `starts[i]:starts[i + 1]`.
@@ -117,7 +115,6 @@ class ActionScores:
         count = count or int(np.diff(self.starts).max(initial=1))
         return self.top(count, self.logits + noise.astype(np.float32))
 
-    @with_old_keywords
     def inputs(self, selection: Ints) -> MoveInputs:
         """What the model needs to score these moves again. Call it before the games move on."""
         valid = selection >= 0
@@ -126,7 +123,7 @@ class ActionScores:
             self.info_states, self.batch_index[moves], self.actions[moves]
         )
         places = np.where(valid, valid.cumsum().reshape(valid.shape) - 1, -1)
-        return MoveInputs(torch.from_numpy(places).to(inputs["features"].device), inputs)
+        return MoveInputs(torch.from_numpy(places).to(next(iter(inputs.values())).device), inputs)
 
     def settled(self) -> Self:
         """With a fold that ends the game valued by its result, and not by the model."""

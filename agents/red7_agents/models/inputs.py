@@ -1,11 +1,11 @@
-"""What a model is given: the move features, and whatever else it names."""
+"""What a model is given: exactly the inputs that it names."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,50 +13,31 @@ from torch import Tensor, nn
 
 from red7_agents.models.information_states import InformationStates
 from red7_env import Red7Error
-from red7_env.aliases import KEYWORDS
 from red7_env.engine import Ints
 from red7_env.errors import quote
 
 PER_POSITION = ("observations", "information_states")
-_FEATURE_BLOCKS = ("belief_features", "lookahead_features")
-INPUTS = (*_FEATURE_BLOCKS, "actions", "batch_index", *PER_POSITION)
-
-_SPELLINGS = {name: name for name in INPUTS} | {o: n for o, n in KEYWORDS.items() if n in INPUTS}
+_FEATURE_BLOCKS = ("features", "belief_features", "lookahead_features")
 _INDICES = ("actions", "batch_index")
+INPUTS = (*_FEATURE_BLOCKS, *_INDICES, *PER_POSITION)
+_ALL = ", ".join(INPUTS)
 
 Inputs = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
 class Signature:
-    """How to call a model."""
+    """How to call a model: with these inputs, of which the first few go by position."""
 
-    parameters: tuple[str, ...]
-    """Those after the features, as the model spells them."""
-    by_keyword: bool = True
+    names: tuple[str, ...]
+    positional: int = 0
 
-    @classmethod
-    def of(cls, model: nn.Module) -> Self:
-        """From its `input_names`, its `forward`, or that of the module which it wraps."""
-        required, open_ends = _parameters_of(model)
-        by_keyword = open_ends != {inspect.Parameter.VAR_POSITIONAL}
-        if hasattr(model, "input_names"):
-            declared: Any = model.input_names
-            required = dict.fromkeys([declared] if isinstance(declared, str) else declared, True)
-        elif open_ends and not required and len(children := list(model.children())) == 1:
-            inner = cls.of(children[0])
-            return cls(inner.parameters, by_keyword and inner.by_keyword)
-        for name in required.keys() - _SPELLINGS.keys():
-            # An optional parameter may be the model's own business, unless it is nearly ours.
-            near = get_close_matches(name, _SPELLINGS, 1, 0.6 if required[name] else 0.85)
-            if near or required[name]:
-                hint = f"did you mean {near[0]}?" if near else f"choose from {', '.join(INPUTS)}"
-                raise Red7Error(f"a model has no input {quote(name)}: {hint}")
-        return cls(tuple(name for name in required if name in _SPELLINGS), by_keyword)
-
-    @property
-    def inputs(self) -> set[str]:
-        return {_SPELLINGS[name] for name in self.parameters}
+    @staticmethod
+    def of(model: Any) -> "Signature":
+        declared = getattr(model, "input_names", ())
+        declared = (declared,) if isinstance(declared, str) else tuple(declared)
+        is_scripted = isinstance(model, torch.jit.ScriptModule)
+        return _signature(nn.Module.forward if is_scripted else type(model).forward, declared)
 
     def tensors(
         self, info_states: InformationStates, batch_index: Ints, actions: Ints, weights: Tensor
@@ -65,16 +46,14 @@ class Signature:
 
         In them, `batch_index` counts only the positions of these moves.
         """
-        wanted = self.inputs
-        arrays: dict[str, np.ndarray] = {"features": info_states.features(batch_index, actions)}
-        for block in filter(wanted.__contains__, _FEATURE_BLOCKS):
-            arrays[block] = getattr(info_states, block)(batch_index, actions)
-        if wanted.difference(_FEATURE_BLOCKS):
+        blocks = (name for name in self.names if name in _FEATURE_BLOCKS)
+        arrays = {name: getattr(info_states, name)(batch_index, actions) for name in blocks}
+        if len(arrays) < len(self.names):
             positions, arrays["batch_index"] = np.unique(batch_index, return_inverse=True)
             arrays["actions"] = actions
-        if "observations" in wanted:
+        if "observations" in self.names:
             arrays["observations"] = info_states.observations(positions)
-        if "information_states" in wanted:
+        if "information_states" in self.names:
             arrays["information_states"] = info_states.tensors(positions)
         return {
             name: torch.from_numpy(array).to(weights.device if name in _INDICES else weights)
@@ -83,30 +62,50 @@ class Signature:
 
     def run(self, model: nn.Module, inputs: Inputs) -> Tensor:
         """A row for each move, in float32. Several outputs are joined side by side."""
-        features, rest = inputs["features"], {n: inputs[_SPELLINGS[n]] for n in self.parameters}
-        outputs = model(features, **rest) if self.by_keyword else model(features, *rest.values())
+        first, rest = self.names[: self.positional], self.names[self.positional :]
+        outputs = model(*map(inputs.get, first), **{name: inputs[name] for name in rest})
+        moves = move_count(inputs)
         if isinstance(outputs, tuple | list):
-            outputs = torch.column_stack([part.reshape(len(features), -1) for part in outputs])
-        if len(features) == 1:  # a `squeeze` drops the only row
+            outputs = torch.column_stack([part.reshape(moves, -1) for part in outputs])
+        if moves == 1:  # a `squeeze` drops the only row
             outputs = outputs.reshape(1, -1)
         result: Tensor = outputs.float()
         return result
 
 
-def _parameters_of(model: Any) -> tuple[dict[str, bool], set[Any]]:
-    """Whether each named one after the features is required, and any `*args` or `**kwargs`."""
-    if isinstance(model, torch.jit.ScriptModule):
-        forward: Any = model.forward
-        arguments = forward.schema.arguments[2:]
-        return {each.name: not each.has_default_value() for each in arguments}, set()
-    # Of the class: a compiled module leaves that open, and puts a `forward` on the instance.
-    return _in_signature(type(model).forward)
+def move_count(inputs: Inputs) -> int:
+    return next(len(tensor) for name, tensor in inputs.items() if name not in PER_POSITION)
 
 
 @lru_cache(64)
-def _in_signature(forward: Callable[..., Any]) -> tuple[dict[str, bool], set[Any]]:
-    if forward is nn.Module.forward:
-        return {}, {inspect.Parameter.VAR_KEYWORD}
-    every = list(inspect.signature(forward).parameters.values())
-    open_ends = {p.kind for p in every if p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
-    return {p.name: p.default is p.empty for p in every[2:] if p.kind not in open_ends}, open_ends
+def _signature(forward: Callable[..., Any], declared: tuple[str, ...]) -> Signature:
+    _, *every = inspect.signature(forward).parameters.values()
+    named = [it for it in every if it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD)]
+    for name in declared:
+        _check_name(name, required=True)
+    if not named:
+        if not declared:
+            raise Red7Error(f"its forward names no input: list them in input_names, from {_ALL}")
+        takes_positions = any(it.kind == it.VAR_POSITIONAL for it in every)
+        return Signature(declared, len(declared) if takes_positions else 0)
+    if len(declared) == len(every) == len(named) and not {*declared} & {it.name for it in named}:
+        return Signature(declared, len(declared))
+    # Torch's own layers call their first parameter `input`, and people call it `x`.
+    first = named[0].name
+    is_anonymous = first not in INPUTS and not _resembled(first, 0.85) and first[:3] != "obs"
+    for parameter in named[is_anonymous:]:
+        _check_name(parameter.name, required=parameter.default is parameter.empty)
+    names = ["features"] * is_anonymous + [it.name for it in named if it.name in INPUTS]
+    return Signature(tuple(dict.fromkeys([*names, *declared])), int(is_anonymous))
+
+
+def _check_name(name: str, required: bool) -> None:
+    """An optional parameter may be the model's own business, unless it is nearly one of ours."""
+    near = _resembled(name, 0.6 if required else 0.85)
+    if name not in INPUTS and (near or required):
+        hint = f"did you mean {near[0]}?" if near else f"choose from {_ALL}"
+        raise Red7Error(f"a model has no input {quote(name)}: {hint}")
+
+
+def _resembled(name: str, closeness: float) -> list[str]:
+    return get_close_matches(name, INPUTS, 1, closeness)

@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from red7_agents.models.inputs import PER_POSITION, Inputs, Signature
+from red7_agents.models.inputs import PER_POSITION, Inputs, Signature, move_count
 from red7_agents.models.network import OUTPUTS, POLICY_LOGIT, VALUE_LOGIT
 
 _NEVER = -1e4  # a logit with no chance; minus infinity would make an entropy NaN
@@ -45,7 +45,7 @@ class MoveInputs:
             if "batch_index" in part.inputs:
                 inputs[-1]["batch_index"] = part.inputs["batch_index"] + first_position
                 first_position += len(part.inputs["batch_index"].unique())
-            first_move += len(part.inputs["features"])
+            first_move += move_count(part.inputs)
         return cls(torch.cat(moves), {n: torch.cat([i[n] for i in inputs]) for n in inputs[0]})
 
     def scored_by(self, model: nn.Module) -> tuple[Tensor, ...]:
@@ -60,7 +60,8 @@ class MoveInputs:
         if "batch_index" in inputs:
             positions, inputs["batch_index"] = inputs["batch_index"].unique(return_inverse=True)
             inputs |= {n: self.inputs[n][positions] for n in PER_POSITION if n in self.inputs}
-        with torch.autocast("cpu", torch.bfloat16, inputs["features"].dtype == torch.bfloat16):
+        is_rounded = any(tensor.dtype == torch.bfloat16 for tensor in inputs.values())
+        with torch.autocast("cpu", torch.bfloat16, is_rounded):
             outputs = Signature.of(model).run(model, inputs)
         cells = outputs.new_full(valid.shape, _NEVER)
         logits = [cells.masked_scatter(valid, outputs[:, n]) for n in (POLICY_LOGIT, VALUE_LOGIT)]

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from red7_agents.models.beliefs.features import BELIEF_FEATURE_COUNT
 from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURE_COUNT
 from red7_agents.models.threads import single_threaded
-from red7_env.aliases import with_old_keywords
 
 # Every model's two outputs for a move: the policy's logit, and the log-odds of winning after it.
 POLICY_LOGIT, VALUE_LOGIT = range(2)
@@ -53,7 +52,6 @@ class BeliefNetwork(MoveNetwork):
     def __init__(self, features: int, widths: Sequence[int] = DEFAULT_WIDTHS) -> None:
         super().__init__(features + BELIEF_FEATURE_COUNT, widths)
 
-    @with_old_keywords
     def forward(self, features: Tensor, belief_features: Tensor) -> Tensor:  # type: ignore[override]
         return super().forward(torch.cat([features, belief_features], 1))
 

@@ -47,8 +47,8 @@ class Coach:
     def of(cls, agent: Agent) -> Self:
         """Its own move comes first. The chances are its own, or else those of `pretrained`."""
         chances = getattr(agent, "win_chances", None)
-        in_order = chances and agent.is_current("win_chances")
-        return cls(chances or pretrained_chances, None if in_order else agent.act_dispatched)
+        in_order = False
+        return cls(chances or pretrained_chances, None if in_order else agent.act)
 
     def rank(self, view: View) -> list[Advice]:
         """Every legal move: the preferred one, then the others by falling chance.

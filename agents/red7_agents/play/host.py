@@ -10,7 +10,7 @@ from red7_agents.agent import Agent
 from red7_agents.play.ladder import MEDIUM, medium_agent
 from red7_agents.play.narration import PERSON
 from red7_agents.play.table import Player, Table
-from red7_agents.registry import BUILT_IN, load, without_search
+from red7_agents.registry import BUILT_IN, load, parse
 from red7_env import Game, Red7Error, Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
@@ -35,7 +35,7 @@ class Host:
         # Where the weights are of the agents that were invited by a path.
         self.files: dict[str | None, str] = {}
         for label in set(self.invited) - set(BUILT_IN):
-            if (path := user_path(without_search(self._sources[label])[0])).exists():
+            if (path := user_path(parse(self._sources[label]).source)).exists():
                 self.files[label] = str(path.resolve())
         self._seed = None if seed is None else checked_seed(seed)
         self._games = 0
@@ -60,7 +60,7 @@ class Host:
         """
         game = Game(rules, seed=0)
         for label in dict.fromkeys(labels):
-            self._agent(rules, label, seed=0).act_dispatched(game.view(game.to_move))
+            self._agent(rules, label, seed=0).act(game.view(game.to_move))
 
     def open_table(self, rules: Rules, seats: Sequence[str | None]) -> Table:
         """A new game. `seats` holds a label for each agent, and None for the person."""

@@ -95,7 +95,7 @@ class Table:
         self._expect("waiting", "round over")
         agent = self._agents[self._game.to_move]
         if agent and self.status == "waiting":
-            self._make(agent.act_dispatched(self._game.view(self._game.to_move)))
+            self._make(agent.act(self._game.view(self._game.to_move)))
         else:
             self._shown_round += 1
             self.step += 1

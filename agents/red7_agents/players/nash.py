@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from red7_agents.models.information_states import InformationStates
-from red7_agents.players.base import BatchedAgent, MoveChances
+from red7_agents.players.base import MoveChances, PolicyStatingAgent
 from red7_agents.solving.cfr import solve
 from red7_agents.solving.openings import Opening, about, check_solvable, opening_size, openings_in
 from red7_agents.solving.tree import Paths, build_tree, nodes_of, spread
@@ -21,10 +21,8 @@ _KEPT_OPENINGS = 1500  # more than any deck has
 _MOST_MOVES = 2 * HAND_SIZE
 
 
-class NashAgent(BatchedAgent):
+class NashAgent(PolicyStatingAgent):
     """Plays an equilibrium. Each opening is solved when it first comes up, once in a process."""
-
-    may_resign = reads_seat = False
 
     def check_rules(self, rules: Rules) -> None:
         check_solvable(rules, "nash")
@@ -34,8 +32,8 @@ class NashAgent(BatchedAgent):
                 f"{about(size)} information sets, and it solves up to {MAX_OPENING_SIZE:,}"
             )
 
-    def choose(self, info_states: InformationStates) -> Ints:
-        batch_index, actions, chances = self.policy(info_states)
+    def _choose(self, info_states: InformationStates) -> Ints:
+        batch_index, actions, chances = self._chances(info_states)
         # The first of these exponential clocks to ring is a draw from the chances.
         with np.errstate(divide="ignore"):
             rings = self._random.exponential(size=len(actions)) / chances
@@ -43,7 +41,7 @@ class NashAgent(BatchedAgent):
             np.lexsort((rings, batch_index))[batch_index.searchsorted(np.arange(len(info_states)))]
         ]
 
-    def policy(self, info_states: InformationStates) -> MoveChances:
+    def _chances(self, info_states: InformationStates) -> MoveChances:
         starts, batch_index, actions = info_states.moves()
         chances, views = np.ones(len(actions)), info_states.views
         unforced = np.flatnonzero(np.diff(starts) > 1)

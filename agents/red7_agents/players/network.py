@@ -10,12 +10,13 @@ from torch import nn
 
 from red7_agents.agent import Agent
 from red7_agents.models import pretrained
-from red7_agents.models.building import checked_evaluator
+from red7_agents.models.building import checked_evaluator, checkpoint_of
+from red7_agents.models.checkpoint import digest_of
 from red7_agents.models.evaluator import ActionScores, Evaluator
 from red7_agents.models.information_states import InformationStates
 from red7_agents.models.network import quick_copy
 from red7_agents.models.threads import evaluating
-from red7_agents.players.base import BatchedAgent, MoveChances
+from red7_agents.players.base import MoveChances, PolicyStatingAgent
 from red7_env import Red7Error, Rules, View
 from red7_env.engine import Ints
 from red7_env.errors import quote
@@ -23,10 +24,9 @@ from red7_env.errors import quote
 MAX_TEMPERATURE = 100
 
 
-class NetworkAgent(BatchedAgent):
+class NetworkAgent(PolicyStatingAgent):
     """Plays any model's argmax, or above a `temperature` of 0 samples from its policy."""
 
-    may_resign = reads_seat = False
     logit_scale: float | None = None
     """The advantage that a difference of 1 in its logits stands for, if that is known."""
 
@@ -36,8 +36,13 @@ class NetworkAgent(BatchedAgent):
         super().__init__(seed)
         self._evaluators = [checked_evaluator(model)]
         self._temperature = temperature
-        if "information_states" in self._evaluators[0].signature.inputs:
+        if "information_states" in self._evaluators[0].signature.names:
             self.reads_seat = True
+
+    def __repr__(self) -> str:
+        weights = (checkpoint_of(evaluator.model).weights for evaluator in self._evaluators)
+        temperature = f", temperature={self._temperature}" if self._temperature else ""
+        return f"{type(self).__name__}({'-'.join(map(digest_of, weights))}{temperature})"
 
     def evaluator_for(self, rules: Rules) -> Evaluator:
         return self._evaluators[0]
@@ -52,17 +57,17 @@ class NetworkAgent(BatchedAgent):
         vars(twin).update(_evaluators=[Evaluator(quick_copy(e.model)) for e in self._evaluators])
         return twin
 
-    def choose(self, info_states: InformationStates) -> Ints:
+    def _choose(self, info_states: InformationStates) -> Ints:
         actions, temperature = np.empty(len(info_states), np.int64), self._temperature
         for own, scores in self._scored(info_states):
             best = scores.sample(self._random, 1, temperature) if temperature else scores.top(1)
             actions[own] = scores.actions[best[:, 0]]
         return actions
 
-    def policy(self, info_states: InformationStates) -> MoveChances:
+    def _chances(self, info_states: InformationStates) -> MoveChances:
         if not self._temperature:
             count = len(info_states)
-            return MoveChances(np.arange(count), self.choose(info_states), np.ones(count))
+            return MoveChances(np.arange(count), self._choose(info_states), np.ones(count))
         parts = [
             (own[scores.batch_index], scores.actions, scores.softmax(self._temperature))
             for own, scores in self._scored(info_states)
@@ -108,7 +113,4 @@ class PretrainedAgent(NetworkAgent):
 
 
 def for_rollouts(agent: Agent) -> Agent:
-    """A quicker copy of an agent whose network is all that plays; any other agent as it is."""
-    if isinstance(agent, NetworkAgent) and agent.is_current("quickened"):
-        return agent.quickened()
-    return agent
+    return agent.quickened() if isinstance(agent, NetworkAgent) else agent

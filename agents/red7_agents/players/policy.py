@@ -50,7 +50,7 @@ class PolicyAgent(BatchedAgent):
         if information_state:
             self.reads_seat = True
 
-    def choose(self, info_states: InformationStates) -> Ints:
+    def _choose(self, info_states: InformationStates) -> Ints:
         every = np.arange(len(info_states))
         if self._move_features:
             matrices, legal = info_states.feature_matrices()

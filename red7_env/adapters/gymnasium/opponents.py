@@ -30,7 +30,7 @@ class Opponent(Protocol):
 
     def act(self, view: View) -> int: ...
 
-    def act_concealed(self, batch: Batch, rows: Ints) -> Ints: ...
+    def act_batch(self, batch: Batch) -> Ints: ...
 
     def check_rules(self, rules: Rules) -> None: ...
 
@@ -73,7 +73,7 @@ class Pool:
 
 
 def move_of(agent: Opponent, view: View) -> int:
-    return checked_action(getattr(agent, "act_dispatched", agent.act)(view))
+    return checked_action(agent.act(view))
 
 
 def name_of(agent: Opponent) -> str:

@@ -88,4 +88,4 @@ class Seating:
             for key in keys:
                 agent, theirs = self._agents[key], rows[owners == key] if len(keys) > 1 else rows
                 with within(name_of(agent)):
-                    self.play(theirs, agent.act_concealed(batch, theirs))
+                    self.play(theirs, agent.act_batch(batch.for_agent(theirs)))

@@ -3,24 +3,23 @@
 import numpy as np
 
 from red7_agents.models.information_states import InformationStates
-from red7_agents.players.base import BatchedAgent, MoveChances
+from red7_agents.players.base import MoveChances, PolicyStatingAgent
 from red7_agents.players.baselines.kernel import baseline_actions, list_cheapest
 from red7_env.engine import MAX_LEGAL, Ints
 
 
-class RandomAgent(BatchedAgent):
+class RandomAgent(PolicyStatingAgent):
     """Chooses uniformly, and folds only when it must."""
 
-    may_resign = reads_seat = False
     _greedy = False
 
-    def choose(self, info_states: InformationStates) -> Ints:
+    def _choose(self, info_states: InformationStates) -> Ints:
         actions = np.empty(len(info_states), np.int64)
         scratch = np.empty(MAX_LEGAL, np.int64)
         baseline_actions(info_states.views, self._greedy, self._next_seed(), scratch, actions)
         return actions
 
-    def policy(self, info_states: InformationStates) -> MoveChances:
+    def _chances(self, info_states: InformationStates) -> MoveChances:
         counts, actions = (
             np.empty(len(info_states), np.int64),
             np.empty(len(info_states) * MAX_LEGAL, np.int64),

@@ -21,7 +21,7 @@ class IsmctsAgent(BatchedAgent):
         super().__init__(seed)
         self._iterations = iterations
 
-    def choose(self, info_states: InformationStates) -> Ints:
+    def _choose(self, info_states: InformationStates) -> Ints:
         return np.array([self._search(view) for view in info_states.views], np.int64)
 
     def _search(self, view: State) -> int:

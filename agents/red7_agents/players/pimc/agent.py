@@ -31,7 +31,7 @@ class PimcAgent(BatchedAgent):
                 "ismcts plays every setting"
             )
 
-    def choose(self, info_states: InformationStates) -> Ints:
+    def _choose(self, info_states: InformationStates) -> Ints:
         workspace = np.zeros(1, WORKSPACE)[0]
         return np.array([self._vote(view, workspace) for view in info_states.views], np.int64)
 

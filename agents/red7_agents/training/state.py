@@ -1,30 +1,26 @@
 """An algorithm's attributes: finding what learns among them, and saving them all."""
 
 import dataclasses
-import logging
+import enum
 import sys
 from collections import deque
 from collections.abc import Iterator
+from pathlib import PurePath
+from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from red7_agents.algorithms.base import Algorithm, Settings
+from red7_agents.algorithms.base import Algorithm
 from red7_agents.models.building import load_weights_into
 from red7_agents.models.checkpoint import Checkpoint, Tensors, prefixed, unprefixed
 from red7_agents.models.move_inputs import MoveInputs
-from red7_agents.models.packing import (
-    Packer,
-    UnpackableError,
-    Unpacker,
-    has_state,
-    is_learned,
-    load_into,
-)
-from red7_agents.runner.migrations import old_state
-from red7_agents.runner.options import config_class
-from red7_env import Red7Error
+from red7_agents.packing import Packer, UnpackableError, Unpacker, has_state, is_learned
+from red7_env import Red7Error, Rules
+
+# These cannot change, so one that `__init__` made is the same when it makes it again.
+_CONSTANTS = (type, BuiltinFunctionType, torch.device, torch.dtype, PurePath, enum.Enum, Rules)
 
 
 class AlgorithmState:
@@ -39,7 +35,9 @@ class AlgorithmState:
             for part in _parts(outline)
             if part is not outline and (isinstance(part, nn.Module) or is_learned(part))
         ]
-        self._unsaved: set[str] = set()
+        # The checkpoint holds the policy and the settings already.
+        unsaved = [algorithm.unsaved] if isinstance(algorithm.unsaved, str) else algorithm.unsaved
+        self._unsaved = {"policy", *unsaved}
         model, policy = algorithm.model, algorithm.policy
         same_kind = type(policy).__name__ == type(model).__name__
         if not same_kind or policy.state_dict().keys() != model.state_dict().keys():
@@ -51,7 +49,8 @@ class AlgorithmState:
     def learners(self) -> tuple[nn.ModuleList, list[Tensor]]:
         """Its modules, and the learned tensors that are in none of them."""
         for name, value in vars(self._algorithm).items():
-            if has_state(value) and not has_state(self._at_first.get(name)):
+            is_new = has_state(value) and not has_state(self._at_first.get(name))
+            if is_new and name not in self._unsaved:
                 raise Red7Error(f"make the algorithm's {name} in __init__, or it cannot be resumed")
         values = {id(v): v for v in [*vars(self._algorithm).values(), *self._nested]}
         modules = nn.ModuleList(value for value in values.values() if isinstance(value, nn.Module))
@@ -59,40 +58,30 @@ class AlgorithmState:
         return modules, [v for key, v in values.items() if is_learned(v) and key not in inside]
 
     def capture(self) -> Tensors:
-        packer, tree = Packer(self._records()), {}
+        packer, tree, config = Packer(self._records()), {}, self._algorithm.config
         for name, value in vars(self._algorithm).items():
-            if name not in self._unsaved and self._is_state(name, value):
-                try:
-                    tree[name] = packer.pack(value, self._at_first.get(name))
-                except (UnpackableError, RecursionError) as error:
-                    self._unsaved.add(name)
-                    message = "the algorithm's %s is not saved (%s): a resumed run makes it anew"
-                    logging.getLogger("red7").warning(f"warning: {message}", name, error)
-                    return self.capture()
+            at_first = self._at_first.get(name)
+            if (
+                name in self._unsaved
+                or value is config
+                or (value is at_first and _is_constant(value))
+            ):
+                continue
+            try:
+                tree[name] = packer.pack(value, at_first)
+            except (UnpackableError, RecursionError) as error:
+                raise Red7Error(
+                    f"the algorithm's {name} cannot be saved ({error}). Give it state_dict and "
+                    f"load_state_dict, or if __init__ may make it anew, set unsaved = ({name!r},)"
+                ) from None
         return prefixed("state", packer.finish(tree))
 
     def restore(self, checkpoint: Checkpoint, device: torch.device) -> None:
         attributes = vars(self._algorithm)
         load_weights_into(self._algorithm.policy, checkpoint.weights)
-        if checkpoint.format > 2:
-            unpacker = Unpacker(unprefixed("state", checkpoint.extras), self._records(), device)
-            for name, tree in unpacker.tree.items():
-                attributes[name] = unpacker.unpack(tree, attributes.get(name))
-            return
-        for name, value in old_state(checkpoint).items():
-            if has_state(present := attributes.get(name)) or is_learned(present):
-                load_into(present, value)
-            elif isinstance(present, dict):  # it may be a Counter or a defaultdict
-                present.clear()
-                present.update(value)
-            else:
-                attributes[name] = value.to(present.device) if torch.is_tensor(present) else value
-
-    def _is_state(self, name: str, value: object) -> bool:
-        """The checkpoint holds the policy and the settings already."""
-        is_code = callable(value) and not has_state(value)
-        is_settings = isinstance(value, Settings | config_class(type(self._algorithm)))
-        return name != "policy" and not is_code and not is_settings
+        unpacker = Unpacker(unprefixed("state", checkpoint.extras), self._records(), device)
+        for name, tree in unpacker.tree.items():
+            attributes[name] = unpacker.unpack(tree, attributes.get(name))
 
     def _records(self) -> list[type]:
         """Named tuples, and the dataclasses that the algorithm's own code can name."""
@@ -106,6 +95,12 @@ class AlgorithmState:
         return [
             kind for kind in every if dataclasses.is_dataclass(kind) or hasattr(kind, "_fields")
         ]
+
+
+def _is_constant(value: object) -> bool:
+    """A function that closes over variables can keep state in them."""
+    is_plain_function = isinstance(value, FunctionType) and not value.__closure__
+    return is_plain_function or isinstance(value, _CONSTANTS)
 
 
 def _outline(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from red7_agents.agent import Agent
 from red7_agents.players.network import NetworkAgent
-from red7_agents.runner.train import train
+from red7_agents.training.train import train
 from red7_env import Red7Error, Rules
 from red7_env.files import PathLike
 from red7_env.rules import checked_rules

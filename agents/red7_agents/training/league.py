@@ -10,19 +10,22 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from red7_agents import registry
 from red7_agents.agent import Agent, as_agent
 from red7_agents.models.network import quick_copy
 from red7_agents.players.mixture import pure_strategies
 from red7_agents.players.network import NetworkAgent, for_rollouts
-from red7_agents.runner.config import PAST, SELF
 from red7_agents.runs import kept_steps
+from red7_agents.search.agent import SearchAgent
 from red7_agents.seating import LEARNER, Lineup
+from red7_agents.training.parsing import items_in
 from red7_env import Red7Error, Rules
 from red7_env.engine import MAX_PLAYERS, Ints, derive
 from red7_env.errors import quote, within
 from red7_env.notation.cards import plain
 from red7_env.weights import weighted
 
+SELF, PAST = "self", "past"
 MAX_OPPONENTS = 1000
 
 _UPDATES_BETWEEN_SNAPSHOTS = 8
@@ -32,7 +35,7 @@ Entry = tuple[Any, float]
 
 def entries_of(given: Any, subject: str) -> list[Entry]:
     """Each agent or name with its weight: from a mapping, or from a list that may hold `a=3`."""
-    listed = given if isinstance(given, list | tuple) else [given]
+    listed = items_in(given)
     entries = [*given.items()] if isinstance(given, Mapping) else [*map(_with_weight, listed)]
     if len(entries) > MAX_OPPONENTS:
         raise Red7Error(f"{subject} takes at most {MAX_OPPONENTS:,} agents")
@@ -50,10 +53,18 @@ def written(source: Any, weight: float = 1) -> str:
     return name if weight == 1 else f"{name}={float(weight)!r}".removesuffix(".0")
 
 
-def checked_agent(source: Any, settings: Sequence[Rules], model: Any) -> Agent:
+def identity_of(source: Any, agent: Agent) -> str:
+    """Who an opponent really is. A file's name says nothing, and `pretrained` changes."""
+    if isinstance(source, Agent) or registry.parse(source).kind == registry.FILE:
+        return repr(agent)
+    name: str = source.strip()
+    return f"{name}: {agent!r}" if isinstance(agent, NetworkAgent | SearchAgent) else name
+
+
+def checked_agent(source: Any, rule_sets: Sequence[Rules], model: Any) -> Agent:
     """A checkpoint may hold the run's own `model`."""
     agent = as_agent(source, 0, model)
-    for rules in settings:
+    for rules in rule_sets:
         agent.check_rules(rules)
     return agent
 
@@ -69,21 +80,25 @@ def _with_weight(source: Any) -> Entry:
 class League:
     """An opponent's key is its place in the list. Past policies follow, by their update."""
 
-    def __init__(self, entries: Sequence[Entry], settings: Sequence[Rules], model: Any) -> None:
+    def __init__(self, entries: Sequence[Entry], rule_sets: Sequence[Rules], model: Any) -> None:
         self._agents: list[Agent] = []
         self._weights = {LEARNER: 0.0}
         self._past_weight = 0.0
+        self.identities = []
         for source, weight in entries:
-            if plain(source) == SELF:
+            name = plain(source)
+            if name == SELF:
                 self._weights[LEARNER] += weight
-            elif plain(source) == PAST:
+            elif name == PAST:
                 self._past_weight += weight
             else:
                 with within("--opponents"):
-                    agent = checked_agent(source, settings, model)
+                    agent = checked_agent(source, rule_sets, model)
+                name = identity_of(source, agent)
                 for member, share in pure_strategies(agent, weight):
                     self._weights[len(self._agents)] = share
                     self._agents.append(for_rollouts(member))
+            self.identities.append(written(name, weight))
         shared = (key for key, agent in enumerate(self._agents) if agent.with_seed(0) is agent)
         self._locks = {key: threading.Lock() for key in shared}
         self._past: dict[int, NetworkAgent] = {}

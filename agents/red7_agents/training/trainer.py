@@ -1,7 +1,6 @@
 """An algorithm with its workers, and the state that carries over from one update to the next."""
 
 import time
-import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
@@ -14,32 +13,25 @@ from red7_agents.algorithms.base import Algorithm
 from red7_agents.models.building import checkpoint_of, load_weights_into
 from red7_agents.models.checkpoint import Checkpoint, prefixed, unprefixed
 from red7_agents.models.network import copy_of, frozen_copy
-from red7_agents.models.packing import deflated, inflated, packed, unpacked
 from red7_agents.models.threads import seeded
+from red7_agents.packing import DAMAGE, deflated, inflated, packed, unpacked
 from red7_agents.players.network import NetworkAgent
-from red7_agents.runner.config import MAX_STEPS, RunConfig
-from red7_agents.runner.league import League
-from red7_agents.runner.migrations import upgraded_logs
-from red7_agents.runner.options import settings_for
-from red7_agents.runner.state import AlgorithmState
-from red7_agents.runner.workers import NotFiniteError, ThreadWorkers
-from red7_agents.runner.world import World
 from red7_agents.seating import SeatedBatch
+from red7_agents.training.config import MAX_STEPS, RunConfig
+from red7_agents.training.league import League
+from red7_agents.training.ranks import Ranks
+from red7_agents.training.state import AlgorithmState
+from red7_agents.training.workers import NotFiniteError, ThreadWorkers
 from red7_env import Red7Error
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote, real_number, whole_number
 
 Row = dict[str, float]
 
-# Their names are columns of metrics.csv, so the rollouts keep the one that was released.
-_PHASES = ("moves", "playouts", "learning", "evaluation", "saving")
+_PHASES = ("moves", "rollouts", "learning", "evaluation", "saving")
 _IN_EVERY_ROW = {"seconds", "fair_share"}
 # Updates use the seed's streams from 0 up, and a worker's games those of its own.
 _ALGORITHM_STREAM = _OPPONENTS_STREAM = -1
-_DAMAGE = (
-    *(LookupError, TypeError, ValueError, AttributeError),
-    *(ArithmeticError, RuntimeError, zlib.error),
-)
 
 
 @dataclass
@@ -75,30 +67,31 @@ class Trainer:
         algorithm: type[Algorithm],
         model: nn.Module,
         config: RunConfig,
-        world: World,
+        ranks: Ranks,
         league: League,
         resumed: Checkpoint | None = None,
     ) -> None:
-        self.config, self.world, self._league = config, world, league
+        self.config, self.ranks, self._league = config, ranks, league
         # Any further networks must start alike on every rank.
-        with seeded(derive(checked_seed(config.seed), _ALGORITHM_STREAM), world.device):
-            self.algorithm = algorithm(model.to(world.device), settings_for(algorithm, config))
+        with seeded(derive(checked_seed(config.seed), _ALGORITHM_STREAM), ranks.device):
+            self.algorithm = algorithm(model.to(ranks.device), config.for_algorithm(algorithm))
         self._state = AlgorithmState(self.algorithm)
+        self._state.capture()
         modules, loose = self._state.learners()
-        modules.to(world.device).eval()
+        modules.to(ranks.device).eval()
         for tensor in loose:
-            tensor.data = tensor.data.to(world.device)
+            tensor.data = tensor.data.to(ranks.device)
         self.progress = Progress()
         self.start = frozen_copy(model).cpu() if config.plays_start else None
         """The weights of --init, if the learning curve plays against them."""
         if resumed:
             try:
                 self._restore(resumed)
-            except _DAMAGE as error:
+            except DAMAGE as error:
                 cause = f"{type(error).__name__}: {error}"
                 raise Red7Error(f"cannot resume from {resumed.source}: {cause}") from None
         else:
-            self.workers = ThreadWorkers(config, world, updates=0)
+            self.workers = ThreadWorkers(config, ranks, updates=0)
             self._remember_policy()
 
     def update(self) -> Row:
@@ -117,14 +110,16 @@ class Trainer:
                 f"{error} after {progress.steps:,} steps. Nothing saved was replaced: start again "
                 "with --init and a lower --learning-rate"
             ) from None
-        for buffer in modules.buffers() if self.world.size > 1 else ():
+        for buffer in modules.buffers() if self.ranks.size > 1 else ():
             if buffer.is_floating_point():
-                buffer.copy_(self.world.mean(buffer.clone()))
+                buffer.copy_(self.ranks.mean(buffer.clone()))
 
         # An algorithm that plays no game counts the rows that it learned from, or else its updates.
-        steps = self.world.total(self._moves_made() - moves_before or workers.rows_learned)
+        steps = self.ranks.total(self._moves_made() - moves_before or workers.rows_learned)
         if not steps and sums.equal(sums_before):
             raise Red7Error("an update must step the games or learn, but this one did neither")
+        if not progress.updates:
+            self._state.capture()  # what cannot be saved must stop the run before much is at stake
         progress.updates += 1
         progress.steps += steps or 1
         self._remember_policy()
@@ -158,9 +153,9 @@ class Trainer:
             own[f"games.{worker.number}"] = deflated(worker.batch.logs())
             if isinstance(worker.batch, SeatedBatch):
                 own[f"seats.{worker.number}"] = torch.tensor(worker.batch.seats)
-        for part in self.world.gather(own):
+        for part in self.ranks.gather(own):
             checkpoint.extras |= part
-        if self.world.leads:
+        if self.ranks.leads:
             checkpoint.extras |= self._state.capture()
         if not self._league.is_self_play:
             checkpoint.extras |= prefixed("league", packed(self._league.state()))
@@ -177,7 +172,7 @@ class Trainer:
     def _remember_policy(self) -> None:
         if self._league.wants_snapshot(updates := self.progress.updates):
             own = [np.unique(getattr(worker.batch, "seats", 0)) for worker in self.workers.members]
-            seated = {int(key) for part in self.world.gather(own) for keys in part for key in keys}
+            seated = {int(key) for part in self.ranks.gather(own) for keys in part for key in keys}
             self._league.add_snapshot(updates, self.algorithm.policy, seated)
 
     def _moves_made(self) -> int:
@@ -190,8 +185,8 @@ class Trainer:
 
     def _restore(self, resumed: Checkpoint) -> None:
         self.progress = Progress.from_json(resumed.about["progress"])
-        self.workers = ThreadWorkers(self.config, self.world, self.progress.updates)
-        self._state.restore(resumed, self.world.device)
+        self.workers = ThreadWorkers(self.config, self.ranks, self.progress.updates)
+        self._state.restore(resumed, self.ranks.device)
         if not self._league.is_self_play:
             league = unpacked(unprefixed("league", resumed.extras))
             self._league.restore(league, self.algorithm.policy)
@@ -202,14 +197,10 @@ class Trainer:
         # After a change in the number of workers, new ones keep their fresh games.
         for worker in self.workers.members:
             if (games := resumed.extras.get(f"games.{worker.number}")) is not None:
-                worker.batch = worker.batch.restored(upgraded_logs(resumed, inflated(games)))
+                worker.batch = worker.batch.restored(inflated(games))
             if (seats := resumed.extras.get(f"seats.{worker.number}")) is not None:
                 lineup = self._league.lineup(0)
                 worker.batch = SeatedBatch.of(worker.batch, lineup, seats.numpy().copy())
-
-
-def saved_workers(checkpoint: Checkpoint) -> int:
-    return sum(name.startswith("games.") for name in checkpoint.extras)
 
 
 def _checked_metrics(metrics: Any) -> Row:

@@ -1,6 +1,5 @@
 """The threads of one rank, and the averaging of gradients over all threads and ranks."""
 
-import contextvars
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -16,8 +15,8 @@ from torch import Tensor, nn
 from red7_agents.algorithms.base import Experience, Loss, Worker
 from red7_agents.models.network import loose_tensors
 from red7_agents.models.threads import seeded
-from red7_agents.runner.config import RunConfig
-from red7_agents.runner.world import World
+from red7_agents.training.config import RunConfig
+from red7_agents.training.ranks import Ranks
 from red7_env import Batch, Red7Error, Rules
 from red7_env.engine import derive
 from red7_env.errors import checked_seed, quote
@@ -39,16 +38,16 @@ class ThreadWorkers:
     Random numbers come from (seed, update, worker), so there is no generator to save.
     """
 
-    def __init__(self, config: RunConfig, world: World, updates: int) -> None:
+    def __init__(self, config: RunConfig, ranks: Ranks, updates: int) -> None:
         self._config, threads = config, config.threads or 1
-        self._world = world
+        self._ranks = ranks
         self.updates = updates
-        numbers = range(world.rank * threads, (world.rank + 1) * threads)
+        numbers = range(ranks.rank * threads, (ranks.rank + 1) * threads)
         self.members = [Worker(n, self._new_games(n), self._random(n)) for n in numbers]
         # MPS must not be used from two threads at once.
         self._pool = None
-        if threads > 1 and world.device.type != "mps":
-            self._pool = ThreadPoolExecutor(threads, "red7", _prepare_thread, (world.device,))
+        if threads > 1 and ranks.device.type != "mps":
+            self._pool = ThreadPoolExecutor(threads, "red7", _prepare_thread, (ranks.device,))
         self._takes_turns = False
         self.begin_update(updates, nn.ModuleList(), [])
 
@@ -64,7 +63,7 @@ class ThreadWorkers:
 
     def mean_metrics(self) -> dict[str, float]:
         """Over all ranks. They are summed exactly, so the layout of the workers does not show."""
-        every = [metrics for own in self._world.gather(self._metrics) for metrics in own]
+        every = [metrics for own in self._ranks.gather(self._metrics) for metrics in own]
         names = dict.fromkeys(name for metrics in every for name in metrics)
         return {name: fmean(each[name] for each in every if name in each) for name in names}
 
@@ -74,7 +73,7 @@ class ThreadWorkers:
 
     def collect(self, task: Callable[[Worker], Value]) -> list[Value]:
         started = time.perf_counter()
-        results = self._world.together(lambda: self._map(task, self.members))
+        results = self._ranks.together(lambda: self._map(task, self.members))
         self.collect_seconds += time.perf_counter() - started
         return results
 
@@ -82,7 +81,7 @@ class ThreadWorkers:
         listed = [experiences] if isinstance(experiences, Mapping) else experiences
         if not (tensors := [self._as_tensors(each) for each in listed]):
             raise Red7Error("minibatches needs at least one experience")
-        device = self._world.device
+        device = self._ranks.device
         for _ in range(self._config.epochs):
             orders = [
                 np.array_split(worker.random.permutation(_rows_in(each)), self._config.minibatches)
@@ -112,10 +111,10 @@ class ThreadWorkers:
         with self._learning():
             results = self._map_in_training(differentiate, shares)
         self._metrics += [metrics for _, metrics in results]
-        total = torch.zeros(sum(map(Tensor.numel, parameters)), device=self._world.device)
+        total = torch.zeros(sum(map(Tensor.numel, parameters)), device=self._ranks.device)
         for gradient, _ in results:
             total += gradient
-        mean = self._world.mean_unless_overdue(total / len(minibatch))
+        mean = self._ranks.mean_unless_stopping(total / len(minibatch))
         if not mean.isfinite().all():
             raise NotFiniteError("the loss is not finite")
         pieces = mean.split([weights.numel() for weights in parameters])
@@ -128,14 +127,14 @@ class ThreadWorkers:
         """Dropout and batch norm share state between threads, so with them workers take turns."""
         seed = derive(self.seed_of(self.members[0].number), len(self._metrics))
         # An accelerator's generator cannot be watched without waiting for it.
-        if not self._takes_turns and self._world.device.type == "cpu":
-            with seeded(seed, self._world.device):
+        if not self._takes_turns and self._ranks.device.type == "cpu":
+            with seeded(seed, self._ranks.device):
                 before = torch.get_rng_state()
                 results = self._map(task, shares)
                 self._takes_turns = not torch.equal(before, torch.get_rng_state())
             if not self._takes_turns:
                 return results
-        with seeded(seed, self._world.device):
+        with seeded(seed, self._ranks.device):
             return list(map(task, shares))
 
     @contextmanager
@@ -151,7 +150,7 @@ class ThreadWorkers:
     def _map(self, task: Callable[[Any], Value], items: Sequence[Any]) -> list[Value]:
         if self._pool is None:
             return list(map(task, items))
-        futures = [self._pool.submit(contextvars.copy_context().run, task, it) for it in items]
+        futures = [self._pool.submit(task, item) for item in items]
         while wait(futures, _POLL_SECONDS).not_done:
             pass
         return [future.result() for future in futures]
@@ -159,12 +158,12 @@ class ThreadWorkers:
     def _as_tensors(self, experience: Experience) -> Experience:
         if not isinstance(experience, Mapping) or len({*map(len, experience.values())}) != 1:
             raise Red7Error("an experience is a dictionary of arrays with equally many rows")
-        return {name: _on(self._world.device, column) for name, column in experience.items()}
+        return {name: _on(self._ranks.device, column) for name, column in experience.items()}
 
     def _new_games(self, number: int) -> Batch:
-        settings, seed = self._config.settings(), self.seed_of(number)
-        sizes = map(len, np.array_split(np.arange(self._config.games), len(settings)))
-        parts = enumerate(zip(settings, sizes, strict=True))
+        rule_sets, seed = self._config.rule_sets(), self.seed_of(number)
+        sizes = map(len, np.array_split(np.arange(self._config.games or 1), len(rule_sets)))
+        parts = enumerate(zip(rule_sets, sizes, strict=True))
         return Batch.concatenate(
             [_staggered(rules, size, derive(seed, n)) for n, (rules, size) in parts]
         )

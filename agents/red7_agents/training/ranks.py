@@ -1,6 +1,7 @@
 """The processes of a job: one, or the ranks that torchrun started."""
 
 import os
+import re
 import secrets
 import signal
 import socket
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
@@ -19,9 +20,9 @@ from torch import Tensor
 from red7_agents import interrupts
 from red7_env import Red7Error
 from red7_env.errors import quote
+from red7_env.notation.cards import plain
 
 Value = TypeVar("Value")
-DeviceName = Literal["auto", "cpu", "cuda", "mps"]
 
 # A dead rank is noticed at once. This is for a frozen one, and must outlast an evaluation.
 _TIMEOUT = timedelta(minutes=10)
@@ -29,7 +30,7 @@ _POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class World:
+class Ranks:
     device: torch.device
     rank: int = 0
     size: int = 1
@@ -50,11 +51,10 @@ class World:
                 dist.all_reduce(values)
         return values / self.size
 
-    def mean_unless_overdue(self, values: Tensor) -> Tensor:
+    def mean_unless_stopping(self, values: Tensor) -> Tensor:
         """`mean`, but if any rank has been told to stop, all give up together."""
-        mean = self.mean(torch.cat([values, values.new_tensor([interrupts.overdue()])]))
-        if mean[-1]:
-            raise interrupts.Abandoned
+        mean = self.mean(torch.cat([values, values.new_tensor([interrupts.stopping.is_set()])]))
+        _give_up_if(bool(mean[-1]))
         return mean[:-1]
 
     def total(self, count: int) -> int:
@@ -71,10 +71,9 @@ class World:
         if self.size == 1:
             return task()
         results = []
-        with suppress(interrupts.Abandoned):
+        with suppress(KeyboardInterrupt):
             results.append(task())
-        if self.on_any_rank(not results)[0]:
-            raise interrupts.Abandoned
+        _give_up_if(*self.on_any_rank(not results))
         return results[0]
 
     def gather(self, value: Value) -> list[Value]:
@@ -94,10 +93,11 @@ class World:
                 outcome[0] = task()
             except (Red7Error, OSError) as error:
                 outcome[1] = Red7Error(str(error))
-            except interrupts.Abandoned as error:
+            except KeyboardInterrupt as error:
                 outcome[1] = error
         with _contact():
             dist.broadcast_object_list(outcome)
+        _give_up_if(isinstance(outcome[1], KeyboardInterrupt))
         if outcome[1] is not None:
             raise outcome[1]
         result: Value = outcome[0]
@@ -119,6 +119,12 @@ def under_torchrun() -> bool:
     return "TORCHELASTIC_RUN_ID" in os.environ
 
 
+def _give_up_if(another_did: bool) -> None:
+    if another_did:
+        interrupts.stopping.set()
+        interrupts.check()
+
+
 @contextmanager
 def _contact() -> Iterator[None]:
     try:
@@ -131,19 +137,17 @@ def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
 
 
-def choose_device(name: DeviceName) -> torch.device:
-    if name not in get_args(DeviceName):
-        raise Red7Error(f"--device is one of {', '.join(get_args(DeviceName))}, not {quote(name)}")
-    # The games and features are computed on the CPU, and no GPU has been measured to be faster.
-    if name in ("auto", "cpu"):
-        return torch.device("cpu")
-    if not (torch.cuda if name == "cuda" else torch.backends.mps).is_available():
+def choose_device(given: object) -> torch.device:
+    if not re.fullmatch("cpu|mps|cuda(:[0-9]{1,3})?", plain(str(given))):
+        raise Red7Error(f"--device is one of cpu, cuda, cuda:N and mps, not {quote(given)}")
+    name, _, number = plain(str(given)).partition(":")
+    if name != "cpu" and not (torch.cuda if name == "cuda" else torch.backends.mps).is_available():
         raise Red7Error(f"--device {name}: this machine or this build of torch has no such device")
-    if name == "mps":
+    if name != "cuda":
         return torch.device(name)
-    index = int(os.environ.get("LOCAL_RANK", 0))
+    index = int(number or os.environ.get("LOCAL_RANK", 0))
     if index >= torch.cuda.device_count():
-        raise Red7Error(f"local rank {index} has no GPU: start fewer ranks, or use --device cpu")
+        raise Red7Error(f"there is no GPU {index}: start fewer ranks, or use another --device")
     try:
         torch.cuda.set_device(index)
         torch.ones(1, device=name).add(1).cpu()
@@ -156,10 +160,10 @@ def choose_device(name: DeviceName) -> torch.device:
 
 
 @contextmanager
-def join_world(device_name: DeviceName) -> Iterator[World]:
+def join_ranks(device_name: object) -> Iterator[Ranks]:
     device = choose_device(device_name)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield World(device)
+        yield Ranks(device)
         return
     if device.type == "mps":
         raise Red7Error("--device mps cannot be shared between ranks: use cpu or cuda")
@@ -177,7 +181,7 @@ def join_world(device_name: DeviceName) -> Iterator[World]:
             backend = "nccl" if device.type == "cuda" else "gloo"
             dist.init_process_group(backend, None, _TIMEOUT, size, rank, store)
     try:
-        yield World(device, dist.get_rank(), dist.get_world_size())
+        yield Ranks(device, dist.get_rank(), dist.get_world_size())
     finally:
         if not joined_before:
             dist.destroy_process_group()

@@ -27,6 +27,12 @@ _BIT_GENERATORS = {kind.__name__: kind for kind in np.random.BitGenerator.__subc
 # By size: NumPy lacks some of torch's types, such as bfloat16.
 _RAW_TYPES = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: torch.complex128}
 
+# What reading data of the wrong shape can raise.
+DAMAGE = (
+    *(LookupError, TypeError, ValueError, AttributeError),
+    *(ArithmeticError, RuntimeError, zlib.error),
+)
+
 
 class UnpackableError(TypeError):
     pass
@@ -142,7 +148,7 @@ class Unpacker:
         match tree:
             case ["state", state]:
                 present = live.state_dict() if has_state(live) else None
-                return load_into(live, self.unpack(state, present))
+                return _load_into(live, self.unpack(state, present))
             case ["tensor", index, dtype, on_cpu]:
                 tensor = torch.from_numpy(self._array(index)).view(getattr(torch, dtype))
                 return tensor if on_cpu else tensor.to(self._device)
@@ -201,11 +207,16 @@ def is_learned(value: object) -> bool:
     return learns or isinstance(value, torch.nn.Parameter)
 
 
-def load_into(live: Any, state: Any) -> Any:
-    if isinstance(live, Tensor):
+def _load_into(live: Any, state: Any) -> Any:
+    if is_learned(live):
         live.detach().copy_(state)
-    else:
+    elif has_state(live):
         live.load_state_dict(state)
+    elif isinstance(live, dict):  # it may be a Counter or a defaultdict
+        live.clear()
+        live.update(state)
+    else:
+        return state
     if (
         isinstance(live, torch.optim.Optimizer)
         and live.defaults.keys() - live.param_groups[0].keys()

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from red7_agents import runs
+from red7_agents import migrations, runs
 from red7_agents.models.checkpoint import Checkpoint, load_first_whole, save_checkpoint
-from red7_agents.runner.config import RunConfig, write_config
-from red7_agents.runner.reports import optional
+from red7_agents.training.config import RunConfig, write_config
+from red7_agents.training.reports import optional
 from red7_env import Red7Error
 from red7_env.files import read_at_most, remove_partial_files, trying_to, write_atomically
 
@@ -47,6 +47,7 @@ class RunFolder:
             for name in ("", runs.CHECKPOINTS, runs.TENSORBOARD):
                 (self.path / name).mkdir(exist_ok=True)
                 remove_partial_files(self.path / name)
+            migrations.run_folder(self.path / runs.TENSORBOARD)
             for later, path in runs.numbered_checkpoints(self.path):
                 if later > steps:  # resuming has passed over it
                     names = (
