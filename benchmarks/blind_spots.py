@@ -12,7 +12,7 @@ import numpy as np
 import tyro
 
 import red7_agents
-from red7_agents.search.determinize import uniform
+from red7_agents.players.determinize import uniform
 from red7_env import Batch, Rules, View, action_to_text
 from red7_env.render import table_text
 

@@ -13,8 +13,8 @@ import numba
 import numpy as np
 
 import red7_agents
-from red7_agents.models.beliefs.clues import WEIGHTS, clue_of, is_clue, kept_share, weights_of
-from red7_agents.models.beliefs.inference import add_clues
+from red7_agents.features.belief_clues import WEIGHTS, clue_of, is_clue, kept_share, weights_of
+from red7_agents.features.belief_inference import add_clues
 from red7_env import OBSERVATION_SIZE, Batch, Rules
 from red7_env.engine import CARDS, Floats, Ints, States, count, is_in_round, unseen_cards
 

@@ -1,4 +1,4 @@
-"""Fit the four weights of `red7_agents.models.equity` to an agent's self-play matches.
+"""Fit the four weights of `red7_agents.features.equity` to an agent's self-play matches.
 
 Usage: python benchmarks/fit_equity.py [AGENT]
 """

@@ -14,8 +14,8 @@ import tyro
 
 from red7_agents import evaluate
 from red7_agents.evaluation.arena import Match, deals_for
-from red7_agents.evaluation.losses import Grader
-from red7_agents.evaluation.sides import Side
+from red7_agents.players.contestant import Contestant
+from red7_agents.small_games.losses import Grader
 from red7_env import Rules
 
 STANDARD_ERRORS = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
@@ -24,7 +24,7 @@ RESAMPLES = 1000
 
 def measure(agent, rules, deals, seed):
     """Shape (3, deals): the share won, the value lost and the moves."""
-    grader, sides = Grader(deals), (Side.of(agent, seed, 0), Side.of("nash", seed, 1))
+    grader, sides = Grader(deals), (Contestant.of(agent, seed, 0), Contestant.of("nash", seed, 1))
     shares = Match(*sides, rules, deals, seed).play(keep=grader.keep)
     return np.array([shares, grader.lost, grader.moves])
 

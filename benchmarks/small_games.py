@@ -22,12 +22,12 @@ import matplotlib
 import tyro
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
+from red7_agents.solving import cfr, openings, tree, values
 
 import red7_agents
 from red7_agents.evaluation import figures
 from red7_agents.imports import imported
-from red7_agents.players import nash
-from red7_agents.solving import cfr, openings, tree, values
+from red7_agents.small_games import nash
 from red7_agents.training.launch import usable_cores
 from red7_env import Red7Error, Rules
 from red7_env.files import write_atomically

@@ -21,7 +21,7 @@ SEARCH = "+search"
 def match(agent, opponent, variant, players, games):
     """As `red7 eval AGENT OPPONENT --variant V --players P --games N --seed 2026`."""
     options = MatchOptions(players=players, variant=variant, seed=SEED)
-    sides = (options.load_side(name, name, index) for index, name in enumerate((agent, opponent)))
+    sides = (options.contestant(name, name, index) for index, name in enumerate((agent, opponent)))
     return asdict(
         red7_agents.evaluate(*(side.agent for side in sides), options.rules(), games, SEED)
     )

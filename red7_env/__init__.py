@@ -9,14 +9,14 @@ import gymnasium
 import pettingzoo
 
 from red7_env import engine
-from red7_env.adapters.gymnasium.text import text_env
-from red7_env.adapters.pettingzoo.aec import env, raw_env
+from red7_env.adapters.aec import env, raw_env
+from red7_env.adapters.text_env import text_env
 from red7_env.batch import Batch
 from red7_env.engine import INFORMATION_STATE_SIZE, MOVE_FIELDS, OBSERVATION_SIZE
 from red7_env.errors import ForfeitError, IllegalActionError, Red7Error
 from red7_env.game import Game
 from red7_env.notation.actions import action_to_text, text_to_action
-from red7_env.notation.winning import leader, matching
+from red7_env.notation.cards import leader, matching
 from red7_env.record import Record
 from red7_env.rules import Rules
 from red7_env.text.prompts import PROMPT_VERSION, prompt
@@ -29,8 +29,8 @@ STATE_SLICES = MappingProxyType(engine.STATE_SLICES)
 
 gymnasium.register(
     "red7/Red7-v0",
-    entry_point="red7_env.adapters.gymnasium.single:SingleSeatEnv",
-    vector_entry_point="red7_env.adapters.gymnasium.vector:SingleSeatVectorEnv",
+    entry_point="red7_env.adapters.single_seat:SingleSeatEnv",
+    vector_entry_point="red7_env.adapters.vector:SingleSeatVectorEnv",
 )
 if hasattr(pettingzoo, "register"):  # older releases have no registry
     pettingzoo.register("aec", "red7/red7-v0", entry_point="red7_env:env")

@@ -27,7 +27,7 @@ from red7_env.game import Game
 from red7_env.indices import checked_rows, integers
 from red7_env.notation.json_text import listed
 from red7_env.notation.position import position_of, states_from
-from red7_env.retracing import possible_opening
+from red7_env.possible_opening import possible_opening
 from red7_env.rules import Rules, blank_states
 from red7_env.view import View
 

@@ -4,7 +4,7 @@ import numbers
 import operator
 import reprlib
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -76,3 +76,23 @@ def checked_seed(seed: int | None) -> int:
     if seed is None:
         return secrets.randbits(63)
     return whole_number(seed, "seed", 0, 2**64 - 1) % 2**63
+
+
+def weighted(entries: object, subject: str) -> tuple[list[Any], list[float]]:
+    """The entries of a list, of a mapping to weights, or a lone one; and the chance of each."""
+    if isinstance(entries, Mapping):
+        weights = [real_number(w, f"a weight of {subject}", True) for w in entries.values()]
+        listed = list(entries)
+    else:
+        listed = list(entries) if isinstance(entries, list | tuple) else [entries]
+        weights = [1.0] * len(listed)
+    if not listed:
+        raise Red7Error(f"{subject} needs at least one agent")
+    if not (total := sum(weights)):
+        raise Red7Error(f"the weights of {subject} are all zero")
+    return listed, [weight / total for weight in weights]
+
+
+def about(size: float) -> str:
+    """A large number to two digits."""
+    return f"about {float(f'{size:.2g}'):,.0f}" if size < 1e12 else f"about {size:.1e}"

@@ -40,7 +40,7 @@ class Game:
     def __init__(self, rules: Rules | None = None, seed: int | None = None) -> None:
         rules = Rules() if rules is None else checked_rules(rules)
         self._set_up(rules, blank_state(rules))
-        self._begin_round(engine.start_solo(self._states, checked_seed(seed), self._legal))
+        self._begin_round(engine.start_one(self._states, checked_seed(seed), self._legal))
 
     @classmethod
     def from_position(cls, rules: Rules, position: Mapping[str, Any]) -> Self:
@@ -67,7 +67,7 @@ class Game:
     def _begin_round(self, status: tuple[int, int, int] | None = None) -> None:
         self._actions: list[int] = []
         self._rounds.append((bytes(self._memory), self._actions))
-        status = status or engine.refresh_solo(self._states, self._legal)
+        status = status or engine.refresh_one(self._states, self._legal)
         self._legal_count, self._to_move, self._phase = status
 
     @property
@@ -93,7 +93,7 @@ class Game:
         """Zero-sum: 1 for a sole winner. All zeros until the game is over."""
         if self._phase != GAME_OVER:
             return [0.0] * self.rules.players
-        return list(engine.payoffs_solo(self._states)[: self.rules.players])
+        return list(engine.payoffs_one(self._states)[: self.rules.players])
 
     def legal_actions(self) -> list[int]:
         """The mover's legal actions in rising order; none once the game is over."""
@@ -102,14 +102,14 @@ class Game:
     def step(self, action: int) -> None:
         """Play one action. The end of a round deals the next one, if the match goes on."""
         action = whole_number(action, "an action", 0, ACTIONS - 1)
-        after = engine.play_solo(self._states, action, self._legal, self._legal_count)
+        after = engine.play_one(self._states, action, self._legal, self._legal_count)
         if after[0] == REFUSED:
             reason = why_illegal(self.view(self._to_move), action)
             raise IllegalActionError(f"'{action_to_text(action)}' is not legal: {reason}")
         self._actions.append(action)
         self._legal_count, self._to_move, self._phase = after
         if self._phase == ROUND_OVER:
-            engine.next_round_solo(self._states)
+            engine.next_round_one(self._states)
             self._begin_round()
 
     def view(self, seat: int, round: int = -1) -> View:
@@ -132,7 +132,7 @@ class Game:
     def state(self) -> Floats:
         """The whole table, hidden cards included: for a central critic, never for a policy."""
         state = np.empty(GLOBAL_STATE_SIZE, _FLOAT32)
-        engine.global_state_solo(self._states, state)
+        engine.global_state_one(self._states, state)
         return state
 
     def position(self) -> Position:

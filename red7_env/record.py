@@ -26,17 +26,16 @@ from red7_env.errors import Red7Error, quote, whole_number, within
 from red7_env.files import PathLike, read_at_most, user_path, write_atomically
 from red7_env.game import Game
 from red7_env.notation.actions import Move, action_to_text
-from red7_env.notation.cards import CARD_NAMES, card_ids, card_names, card_set
+from red7_env.notation.cards import CARD_NAMES, card_ids, card_names, card_set, leader
 from red7_env.notation.position import Position, check_in_deck
 from red7_env.notation.record_format import (
     MAX_BYTES,
-    Result,
+    Outcome,
     Round,
     checked_names,
     parse,
     serialise,
 )
-from red7_env.notation.winning import leader
 from red7_env.rules import Rules, left_out
 from red7_env.view import View
 
@@ -48,7 +47,7 @@ class Record:
     rules: Rules
     players: tuple[str, ...]
     _rounds: tuple[Round, ...]
-    _result: Result | None
+    _result: Outcome | None
 
     @classmethod
     def from_game(cls, game: Game, players: Sequence[str] | None = None) -> Self:
@@ -203,9 +202,9 @@ def _play(game: Game, move: Move) -> None:
     game.step(move.action)
 
 
-def _result_of(game: Game) -> Result | None:
+def _result_of(game: Game) -> Outcome | None:
     if not game.over:
         return None
     best = max(game.payoffs)
     winners = (seat for seat, payoff in enumerate(game.payoffs) if payoff == best)
-    return Result(tuple(winners), tuple(game.scores))
+    return Outcome(tuple(winners), tuple(game.scores))

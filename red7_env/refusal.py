@@ -1,9 +1,16 @@
 """Says why an action is not legal, from the mover's view alone."""
 
-from red7_env.engine import END_TURN, FOLD, takeable_solo, would_act_solo
+from red7_env.engine import END_TURN, FOLD, takeable_one, would_act_one
 from red7_env.notation.actions import Parts, action_parts
-from red7_env.notation.cards import CARD_NAMES, RULE_TEXT, card_id, card_names, colour_name
-from red7_env.notation.winning import leader, matching
+from red7_env.notation.cards import (
+    CARD_NAMES,
+    RULE_TEXT,
+    card_id,
+    card_names,
+    colour_name,
+    leader,
+    matching,
+)
 from red7_env.view import View
 
 _KINDS_OFFERED = {
@@ -34,7 +41,7 @@ def kinds_offered(phase: str) -> set[str]:
 
 def would_act(view: View, card: str) -> bool:
     """Whether this hand card would have an action, if the mover played it to the palette."""
-    return would_act_solo(view.engine_views()[-1:], card_id(card))
+    return would_act_one(view.engine_views()[-1:], card_id(card))
 
 
 def table_after(view: View, parts: Parts) -> tuple[str, list[list[str]]]:
@@ -54,7 +61,7 @@ def _kind(action: int, parts: Parts) -> str:
 
 def _misplaced_card(view: View, parts: Parts) -> str | None:
     if parts.deck:
-        if parts.deck in card_names(takeable_solo(view.engine_views()[-1:])):
+        if parts.deck in card_names(takeable_one(view.engine_views()[-1:])):
             return None
         return f"{parts.deck} is not in the palette of a rival who is in and has two or more cards"
     if view.phase == "after seven":

@@ -162,3 +162,7 @@ def win_shares(payoffs: NDArray[np.floating[Any]], players: Any) -> NDArray[np.f
     """The inverse of `payoff_of`, and exact even from float32."""
     shares = (payoffs.astype(np.float64) * (players - 1) + 1) / players
     return np.asarray(np.rint(shares * SHARE_PARTS) / SHARE_PARTS)
+
+
+def is_basic_duel(rules: Rules) -> bool:
+    return rules.players == 2 and not rules.switches

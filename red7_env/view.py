@@ -136,13 +136,13 @@ class View:
         if self.seat != self.to_move:
             return []
         legal = np.empty(MAX_LEGAL, np.int64)
-        count, _, _ = engine.refresh_solo(self._states[-1:], legal)
+        count, _, _ = engine.refresh_one(self._states[-1:], legal)
         return list(legal[:count].tolist())
 
     def observation(self) -> Floats:
         """The vector that the environments give this seat."""
         observation = np.empty(OBSERVATION_SIZE, np.float32)
-        engine.observe_solo(self._states[-1:], self.seat, observation)
+        engine.observe_one(self._states[-1:], self.seat, observation)
         return observation
 
     def information_state(self) -> Floats:
@@ -169,7 +169,7 @@ class View:
         seed = checked_seed(seed)
         while True:
             states = self._states[-1:].copy()
-            engine.resample_solo(states, seed)
+            engine.resample_one(states, seed)
             game = Game.from_engine_state(self.rules, states)
             # Someone in the middle of a turn has shown that their hand can finish it.
             if game.over or game.legal_actions():

@@ -12,11 +12,11 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from red7_agents import exploitability, load, move_features
-from red7_agents.models.features.names import FEATURE_BOUND
+from red7_agents.features.names import FEATURE_BOUND
 from red7_agents.play.coach import Coach
 from red7_agents.play.review import review_of
-from red7_agents.solving.openings import is_basic_duel
 from red7_env import Batch, Game, Record, Red7Error, Rules
+from red7_env.rules import is_basic_duel
 from tests.games import ALL_RULES, odd_action, sized_rules
 from tests.reference import ALL_CARDS, RULE_OF_COLOUR
 

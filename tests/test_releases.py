@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import red7_agents
 from red7_agents import load, move_features, train
 from red7_agents.cli import main
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
 from red7_env import PROMPT_VERSION, Batch, Game, Record, Rules, prompt
 from tests.released import seeded_digests
 from tests.training.research import Reinforce

@@ -52,8 +52,8 @@ def test_accepted_positions_stay_in_bounds_with_every_agent():
 @pytest.mark.slow
 def test_the_bounds_checking_sees_a_planted_overflow():
     program = (
-        "import numpy, red7_env; from red7_env.engine import refresh_solo;"
-        "refresh_solo(red7_env.Game(seed=1)._states, numpy.empty(3, 'int64'))"
+        "import numpy, red7_env; from red7_env.engine import refresh_one;"
+        "refresh_one(red7_env.Game(seed=1)._states, numpy.empty(3, 'int64'))"
     )
     assert "IndexError" in checked_python("-c", program).stderr
 

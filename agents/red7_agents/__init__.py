@@ -7,18 +7,18 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from red7_agents.agent import Agent
-from red7_agents.evaluation.action_values import action_values
 from red7_agents.evaluation.arena import evaluate
-from red7_agents.evaluation.exact import Exploitability, exploitability
-from red7_agents.evaluation.result import Result
-from red7_agents.models.beliefs.features import BELIEF_FEATURES
-from red7_agents.models.features.names import MOVE_FEATURES
-from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURES
+from red7_agents.features.belief_features import BELIEF_FEATURES
+from red7_agents.features.lookahead_features import LOOKAHEAD_FEATURES
+from red7_agents.features.names import MOVE_FEATURES
 from red7_agents.players.endpoint import EndpointError
 from red7_agents.players.mixture import Mixture
 from red7_agents.players.policy import PolicyAgent
 from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
+from red7_agents.result import Result
+from red7_agents.small_games.action_values import action_values
+from red7_agents.small_games.exact import Exploitability, exploitability
 from red7_agents.wrappers import move_features
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from red7_agents.models.evaluator import Evaluator, score_actions
     from red7_agents.models.network import BeliefNetwork, LookaheadNetwork, MoveNetwork
     from red7_agents.players.network import NetworkAgent
-    from red7_agents.search.agent import SearchAgent
-    from red7_agents.search.rollout import rollout
+    from red7_agents.players.rollout import rollout
+    from red7_agents.players.search import SearchAgent
     from red7_agents.training.best_response import best_response
     from red7_agents.training.train import train
 
@@ -44,12 +44,12 @@ _LATER = {
     "MoveNetwork": "models.network",
     "NetworkAgent": "players.network",
     "PPO": "algorithms.ppo",
-    "SearchAgent": "search.agent",
+    "SearchAgent": "players.search",
     "VinePPO": "algorithms.vine_ppo",
     "best_response": "training.best_response",
     "bounded": "algorithms.base",
     "plot_runs": "evaluation.curves",
-    "rollout": "search.rollout",
+    "rollout": "players.rollout",
     "save": "models.building",
     "score_actions": "models.evaluator",
     "train": "training.train",

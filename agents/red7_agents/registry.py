@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from red7_agents import runs
 from red7_agents.agent import Agent
 from red7_agents.models import pretrained
-from red7_agents.players.baselines.agent import GreedyAgent, RandomAgent
+from red7_agents.players.baselines import GreedyAgent, RandomAgent
 from red7_agents.players.endpoint import endpoint_agent
-from red7_agents.players.ismcts.agent import IsmctsAgent
-from red7_agents.players.nash import NashAgent
-from red7_agents.players.pimc.agent import PimcAgent
+from red7_agents.players.ismcts import IsmctsAgent
+from red7_agents.players.pimc import PimcAgent
 from red7_agents.players.policy import import_agent
+from red7_agents.small_games.nash import NashAgent
 from red7_env import Red7Error, Rules
 from red7_env.errors import checked_seed, quote, whole_number, within
 from red7_env.files import PathLike
@@ -112,7 +112,7 @@ def load(
     if not parsed.searches:
         return agent
 
-    from red7_agents.search.agent import SearchAgent
+    from red7_agents.players.search import SearchAgent
 
     with within(str(name)):
         return SearchAgent(agent, *parsed.effort, seed=seed)

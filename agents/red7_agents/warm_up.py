@@ -8,10 +8,10 @@ import numpy as np
 
 import red7_env
 from red7_agents import compiled
-from red7_agents.evaluation.exact import exploitability
 from red7_agents.registry import load
+from red7_agents.small_games.exact import exploitability
 from red7_env import Batch, Game, Record, Red7Error, Rules, engine
-from red7_env.adapters.openspiel.lazy_deal import LazyDeal
+from red7_env.adapters.lazy_deal import LazyDeal
 from red7_env.files import write_atomically
 
 _FULL = Rules.from_variant("full", 3, target=1)
@@ -29,8 +29,8 @@ def _games() -> None:
     view = Game(_FULL, seed=1).view(0)
     view.observation()
     view.resample(seed=1)
-    engine.would_act_solo(view.engine_views(), 0)
-    engine.takeable_solo(view.engine_views())
+    engine.would_act_one(view.engine_views(), 0)
+    engine.takeable_one(view.engine_views())
     deal = LazyDeal(_FULL)
     while deal.awaits_card:
         deal.step(deal.options()[0])
@@ -62,8 +62,8 @@ def _playing(*names: str) -> Callable[[], None]:
 
 
 def _learning() -> None:
-    from red7_agents.models.information_states import InformationStates
-    from red7_agents.search.rollout import rollout
+    from red7_agents.features.information_states import InformationStates
+    from red7_agents.players.rollout import rollout
 
     batch, agent = Batch(Rules(), 2), load("pretrained")
     info_states = InformationStates.of_batch(batch, np.arange(2))

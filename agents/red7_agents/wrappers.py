@@ -16,11 +16,11 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import BaseWrapper
 
 from red7_agents.agent import check_movers_view
-from red7_agents.models.features.names import FEATURE_BOUND, FEATURES
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
+from red7_agents.features.names import FEATURE_BOUND, FEATURES
 from red7_env import Red7Error, View
 from red7_env.adapters.forfeit import NEVER_LEGAL, step_illegally
-from red7_env.adapters.gymnasium.vector import SingleSeatVectorEnv
+from red7_env.adapters.vector import SingleSeatVectorEnv
 from red7_env.engine import ACTIONS, MAX_LEGAL, Flags, Floats, Ints
 from red7_env.errors import whole_number
 from red7_env.indices import integers

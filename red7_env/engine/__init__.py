@@ -53,23 +53,23 @@ from red7_env.engine.history import (
 )
 from red7_env.engine.legal import legal_actions
 from red7_env.engine.moves import ends_match, play, spare_cards, win_share
-from red7_env.engine.solo import (
+from red7_env.engine.one_game import (
     REFUSED,
     conceal_all,
-    first_mover_solo,
-    global_state_solo,
+    first_mover_one,
+    global_state_one,
     list_ones,
-    next_round_solo,
-    observe_solo,
+    next_round_one,
+    observe_one,
     observe_with_mask,
-    payoffs_solo,
-    play_solo,
-    refresh_solo,
+    payoffs_one,
+    play_one,
+    refresh_one,
     replay_view,
-    resample_solo,
-    start_solo,
-    takeable_solo,
-    would_act_solo,
+    resample_one,
+    start_one,
+    takeable_one,
+    would_act_one,
 )
 from red7_env.engine.standing import (
     NO_STANDINGS,

@@ -1,10 +1,11 @@
-"""The names of cards and colours."""
+"""Cards and colours by name, and which palette of them is winning."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from red7_env.engine import CARDS, COLOURS, VIOLET
+from red7_env.engine import CARDS, COLOURS, VIOLET, matching_group, standings
 from red7_env.errors import Red7Error, quote
 
 COLOUR_NAMES = ("violet", "indigo", "blue", "green", "yellow", "orange", "red")
@@ -94,3 +95,19 @@ def cards_in(cards: int) -> list[int]:
 def card_names(cards: int) -> list[str]:
     """The names of the cards in a bit set, highest first."""
     return [CARD_NAMES[card] for card in reversed(cards_in(cards))]
+
+
+def matching(palette: Iterable[str], rule: str) -> list[str]:
+    """The palette's best matching group under a rule, highest card first."""
+    return card_names(matching_group(card_set(card_ids(palette)), colour_id(rule)))
+
+
+def leader(palettes: Iterable[Iterable[str]], rule: str) -> int | None:
+    """The index of the winning palette, or None if no palette has a matching card."""
+    colour = colour_id(rule)
+    if not isinstance(palettes, Iterable):
+        raise Red7Error(f"expected a list of palettes, not {quote(palettes)}")
+    cards = [card_ids(palette) for palette in palettes]
+    card_set(chain.from_iterable(cards))  # refuses a card that is in two palettes
+    ranks = [standings(card_set(palette))[colour] for palette in cards]
+    return ranks.index(max(ranks)) if any(ranks) else None

@@ -19,8 +19,8 @@ from red7_env.engine import (
     TURN,
     State,
     States,
-    play_solo,
-    refresh_solo,
+    play_one,
+    refresh_one,
 )
 from red7_env.errors import Red7Error, checked_seed, quote, whole_number, within
 from red7_env.notation.cards import (
@@ -104,14 +104,14 @@ class NoMoveError(Red7Error):
 
 def _check_next_moves(states: States, rules: Rules) -> None:
     legal = np.empty(MAX_LEGAL, np.int64)
-    legal_count, mover, phase = refresh_solo(states, legal)
+    legal_count, mover, phase = refresh_one(states, legal)
     if phase != GAME_OVER and not legal_count:
         raise NoMoveError(
             f"position: the mover has no legal action in phase {PHASE_NAMES[phase]!r}"
         )
     for action in legal[:legal_count].tolist() if phase == AFTER_SEVEN else ():
         after = states.copy()
-        play_solo(after, action, legal.copy(), legal_count)
+        play_one(after, action, legal.copy(), legal_count)
         if int(after[0]["hands"][mover]).bit_count() > rules.hand_size:
             raise Red7Error(
                 f"position, hands: the acting 7 has left the mover's hand, so that holds at most "

@@ -34,7 +34,7 @@ class Round(NamedTuple):
     dealt: bool = True
 
 
-class Result(NamedTuple):
+class Outcome(NamedTuple):
     winners: tuple[int, ...]
     scores: tuple[int, ...]
 
@@ -43,7 +43,7 @@ class Result(NamedTuple):
 
 
 def serialise(
-    rules: Rules, players: Sequence[str], rounds: Sequence[Round], result: Result | None
+    rules: Rules, players: Sequence[str], rounds: Sequence[Round], result: Outcome | None
 ) -> str:
     document = {
         "format": FORMAT,
@@ -69,7 +69,7 @@ def _written_round(played: Round) -> dict[str, Any]:
     }
 
 
-def parse(text: str | bytes) -> tuple[Rules, tuple[str, ...], tuple[Round, ...], Result | None]:
+def parse(text: str | bytes) -> tuple[Rules, tuple[str, ...], tuple[Round, ...], Outcome | None]:
     document = read_json(text, "Red7 record", MAX_BYTES)
     if not isinstance(document, dict) or str(document.get("format")).strip().lower() != FORMAT:
         raise Red7Error(f'this is not a Red7 record: it lacks "format": "{FORMAT}"')
@@ -150,10 +150,10 @@ def _read_move(text: object) -> Move:
     return Move(int(match[1]), text_to_action(match[2].strip()))
 
 
-def _read_result(value: object) -> Result | None:
+def _read_result(value: object) -> Outcome | None:
     def numbers(items: object) -> tuple[int, ...]:
         return tuple(whole_number(item, "each", 0, 2 * MAX_TARGET) for item in listed(items))
 
     if value is None:
         return None
-    return Result(_field(value, "winners", numbers), _field(value, "scores", numbers))
+    return Outcome(_field(value, "winners", numbers), _field(value, "scores", numbers))

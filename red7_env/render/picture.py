@@ -16,7 +16,7 @@ from red7_env.render.faces import (
     font,
     rounded_box,
 )
-from red7_env.render.scene import Scene, Seat, scene_of
+from red7_env.render.scene import Drawing, DrawnSeat, scene_of
 from red7_env.view import View
 
 # Video encoders want both sides to be multiples of 16.
@@ -37,7 +37,7 @@ def table_image(table: Game | View, names: Sequence[str] | None = None) -> Image
     return picture
 
 
-def _draw_header(picture: Image.Image, scene: Scene) -> None:
+def _draw_header(picture: Image.Image, scene: Drawing) -> None:
     _paste(picture, card_face(scene.rule[0].upper()), _NAME_X, 22)
     text_x = _NAME_X + WIDTH + 18
     _write(picture, text_x, 54, f"{scene.rule.title()}: {RULE_TEXT[scene.rule]}", 30, PAPER)
@@ -59,7 +59,7 @@ def _draw_header(picture: Image.Image, scene: Scene) -> None:
     _write(picture, _HAND_X, _HEADER_HEIGHT - 12, "HAND", 12, _MUTED)
 
 
-def _draw_seat(picture: Image.Image, seat: Seat, top: int) -> None:
+def _draw_seat(picture: Image.Image, seat: DrawnSeat, top: int) -> None:
     size = (_PICTURE_WIDTH - 2 * _MARGIN, _ROW_HEIGHT - 12)
     edge = _GOLD if seat.to_move else _PANEL
     _paste(picture, rounded_box(size, 12, _PANEL, edge, 2), _MARGIN, top)

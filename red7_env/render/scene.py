@@ -1,11 +1,11 @@
-"""What the text and the picture both show."""
+"""What the text and the picture both show, and the text itself."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from red7_env.errors import Red7Error, quote
 from red7_env.game import Game
-from red7_env.notation.winning import leader, matching
+from red7_env.notation.cards import RULE_TEXT, leader, matching
 from red7_env.view import View
 
 _STEP_TEXT = {
@@ -19,7 +19,7 @@ _STEP_TEXT = {
 
 
 @dataclass(frozen=True)
-class Seat:
+class DrawnSeat:
     name: str
     group: list[str]  # the palette's cards that match the rule
     rest: list[str]  # its other cards
@@ -31,16 +31,16 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Drawing:
     rule: str
     deck_size: int
     known_deck: list[str]
     setting: str
     prompt: str
-    seats: list[Seat]
+    seats: list[DrawnSeat]
 
 
-def scene_of(table: Game | View, names: Sequence[str] | None) -> Scene:
+def scene_of(table: Game | View, names: Sequence[str] | None) -> Drawing:
     if isinstance(table, Game):
         view, hands = table.view(0), table.position()["hands"]
     elif isinstance(table, View):
@@ -60,15 +60,15 @@ def scene_of(table: Game | View, names: Sequence[str] | None) -> Scene:
     setting = rules.variant
     if rules.scoring:
         setting += f", round {view.round + 1}, playing to {rules.points_to_win}"
-    return Scene(view.rule, view.deck_size, view.known_deck, setting, _prompt(view, seats), seats)
+    return Drawing(view.rule, view.deck_size, view.known_deck, setting, _prompt(view, seats), seats)
 
 
-def _seat(view: View, seat: int, name: str, hand: list[str]) -> Seat:
+def _seat(view: View, seat: int, name: str, hand: list[str]) -> DrawnSeat:
     palette = view.palettes[seat]
     # A match ends with its last group already scored, so what matches then means nothing.
     counts = seat not in view.out and not (view.over and view.rules.scoring)
     group = matching(palette, view.rule) if counts else []
-    return Seat(
+    return DrawnSeat(
         name=name,
         group=group,
         rest=[card for card in palette if card not in group],
@@ -91,8 +91,35 @@ def _status(view: View, seat: int) -> str:
     return "out" if seat in view.out else ""
 
 
-def _prompt(view: View, seats: list[Seat]) -> str:
+def _prompt(view: View, seats: list[DrawnSeat]) -> str:
     if not view.over:
         return f"{seats[view.to_move].name} {_STEP_TEXT[view.phase]}"
     winners = [seat.name for seat in seats if seat.status == "winner"]
     return f"{' and '.join(winners)} {'wins' if len(winners) == 1 else 'share the win'}"
+
+
+def table_text(table: Game | View, names: Sequence[str] | None = None) -> str:
+    """One line a player. Brackets hold the matching group, and `??` is a face-down card."""
+    scene = scene_of(table, names)
+    deck = f"Deck: {scene.deck_size}"
+    if scene.known_deck:
+        deck += f" ({' '.join(scene.known_deck)} on top)"
+    rows = [_cells(seat) for seat in scene.seats]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        for row in rows
+    ]
+    heading = f"Rule: {scene.rule} ({RULE_TEXT[scene.rule]})   {deck}   Game: {scene.setting}"
+    return "\n".join([heading, *map(str.rstrip, lines), scene.prompt])
+
+
+def _cells(seat: DrawnSeat) -> list[str]:
+    group = [f"[{' '.join(seat.group)}]"] if seat.group else []
+    return [
+        f"{'>' if seat.to_move else ' '} {seat.name}",
+        "" if seat.score is None else f"score {seat.score}",
+        f"palette {' '.join(group + seat.rest) or '-'}",
+        f"hand {' '.join(seat.hand + ['??'] * seat.face_down) or '-'}",
+        seat.status,
+    ]

@@ -7,8 +7,8 @@ import pytest
 
 import red7_agents
 from red7_agents import BELIEF_FEATURES, BeliefNetwork, MoveNetwork, load
-from red7_agents.models.beliefs.inference import BITS
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.belief_inference import BITS
+from red7_agents.features.information_states import InformationStates
 from red7_env import Batch, Game, Rules, text_to_action
 from red7_env.notation.cards import CARD_NAMES
 from tests.env.test_open_batch import advance

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from red7_agents import load, move_features, rollout
-from red7_agents.models.equity import share_if_won
-from red7_agents.models.features.lifts import lifting_cards
-from red7_agents.models.features.replies import chances_of_no_reply
-from red7_agents.models.moves import top_moves
-from red7_agents.search.determinize import ImportanceSampler
+from red7_agents.features.equity import share_if_won
+from red7_agents.features.legal_moves import top_moves
+from red7_agents.features.overtaking import overtaking_cards
+from red7_agents.features.replies import chances_of_no_reply
+from red7_agents.players.determinize import ImportanceSampler
 from red7_env import Batch, Game, Rules, action_to_text
 from red7_env.engine.standing import standings
 from red7_env.engine.state import rival_standings
@@ -22,7 +22,7 @@ from tests.games import crowded_position, every_setting, main_settings, moments,
 def test_lifting_cards_are_those_that_win_when_tried(cards, split):
     own, rival = (sum(1 << card for card in part) for part in (cards[:split], cards[split:]))
     targets = standings(rival)
-    lifts = lifting_cards(own, standings(own), targets)
+    lifts = overtaking_cards(own, standings(own), targets)
     for card in set(range(49)) - set(cards):
         tried = [
             mine > theirs for mine, theirs in zip(standings(own | 1 << card), targets, strict=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from red7_agents import LOOKAHEAD_FEATURES
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
 from red7_env import Game, Rules, action_to_text, matching, text_to_action
 from tests.games import ALL_RULES, play_out, position
 

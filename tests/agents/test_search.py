@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from red7_agents import Agent, Evaluator, MoveNetwork, SearchAgent, load, save
-from red7_agents.players.pimc.solver import WORKSPACE
-from red7_agents.search.agent import fitted_logit_scale
-from red7_agents.search.determinize import ImportanceSampler, RejectionSampler, uniform
-from red7_agents.search.racing import QEstimates, Racing
+from red7_agents.players.determinize import ImportanceSampler, RejectionSampler, uniform
+from red7_agents.players.pimc import WORKSPACE
+from red7_agents.players.racing import QEstimates, Racing
+from red7_agents.players.search import fitted_logit_scale
 from red7_env import Batch, Game, Red7Error, Rules, text_to_action
 from tests.agents.test_solver import random_game, solved
 from tests.games import position

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from red7_agents import load
-from red7_agents.players.pimc.solver import WORKSPACE, count_wins
+from red7_agents.players.pimc import WORKSPACE, count_wins
 from red7_env import Game, Red7Error, Rules
 from tests.reference import ALL_CARDS, FOLD, RULE_OF_COLOUR, Table
 

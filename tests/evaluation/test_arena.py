@@ -3,8 +3,8 @@ import pytest
 
 from red7_agents import Agent, load
 from red7_agents.evaluation.arena import MAX_GAMES, Match, evaluate
-from red7_agents.evaluation.sides import Side
 from red7_agents.players.base import BatchedAgent
+from red7_agents.players.contestant import Contestant
 from red7_env import Batch, IllegalActionError, Red7Error, Rules
 
 FOLD = 2499
@@ -21,7 +21,7 @@ class Folder(BatchedAgent):
 
 
 def play(rules, deals, seed=0, **options):
-    sides = Side(load("greedy", 1), "greedy"), Side(load("random", 2), "random")
+    sides = Contestant(load("greedy", 1), "greedy"), Contestant(load("random", 2), "random")
     return Match(*sides, rules, deals, seed).play(**options)
 
 

@@ -11,8 +11,8 @@ import red7_agents
 from red7_agents import Agent, PolicyAgent, exploitability, load
 from red7_agents.models.building import new_model
 from red7_agents.players.network import NetworkAgent
-from red7_agents.solving.openings import dealt_openings, estimated_size
-from red7_agents.solving.tree import build_tree
+from red7_agents.small_games.openings import dealt_openings, estimated_size
+from red7_agents.small_games.tree import build_tree
 from red7_env import Batch, Game, Red7Error, Rules
 from tests import reference
 from tests.training.research import Historian

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from red7_agents.evaluation.result import Result
+from red7_agents.result import Result
 
 
 def interval(shares):

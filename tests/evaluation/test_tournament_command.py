@@ -8,11 +8,10 @@ from PIL import Image
 from red7_agents import load, runs
 from red7_agents.commands import common
 from red7_agents.evaluation import pictures
-from red7_agents.evaluation.entrants import Entrant, entrants_from
 from red7_agents.evaluation.ratings import Rating
-from red7_agents.evaluation.result import Result
-from red7_agents.evaluation.tournament import Standing
+from red7_agents.evaluation.tournament import Entrant, Standing, entrants_from
 from red7_agents.players.base import BatchedAgent
+from red7_agents.result import Result
 
 
 class Learner(BatchedAgent):

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from red7_agents.players.policy import PolicyAgent
 from red7_env import Game, IllegalActionError, Red7Error, Rules, text_to_action
-from red7_env.adapters.gymnasium.split_move import SplitMove
+from red7_env.adapters.split_move import SplitMove
 from red7_env.notation.cards import card_id
 from red7_env.wrappers import CardByCard
 from tests.games import main_settings, moments, position

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from red7_env import Game, IllegalActionError, Rules, text_to_action
-from red7_env.adapters.openspiel.lazy_deal import LazyDeal
+from red7_env.adapters.lazy_deal import LazyDeal
 from red7_env.notation.cards import card_id, card_ids
 from tests.games import every_setting, main_settings, odd_action, play_out
 

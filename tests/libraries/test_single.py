@@ -169,7 +169,7 @@ def test_an_opponent_is_asked_whether_it_can_play_the_setting():
 
 def test_the_environments_need_neither_torch_nor_an_import_of_the_agents():
     program = """
-import sys, gymnasium, red7_env.adapters.gymnasium.vector, red7_env.wrappers
+import sys, gymnasium, red7_env.adapters.vector, red7_env.wrappers
 assert "red7_agents" not in sys.modules
 gymnasium.make("red7/Red7-v0").reset()
 assert "torch" not in sys.modules

@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode
 
 from red7_agents.players.policy import PolicyAgent
 from red7_env import OBSERVATION_SLICES, IllegalActionError, Red7Error
-from red7_env.adapters.gymnasium.vector import SingleSeatVectorEnv
+from red7_env.adapters.vector import SingleSeatVectorEnv
 from tests.games import main_settings
 from tests.libraries.players import FOLD, Stubborn, Watcher, any_legal, first_legal, quitter
 

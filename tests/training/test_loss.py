@@ -5,7 +5,7 @@ import torch
 from red7_agents import PPO, VinePPO
 from red7_agents.algorithms.diagnostics import diagnostics
 from red7_agents.algorithms.ppo import lambda_returns
-from red7_agents.models.equity import advantage_scales
+from red7_agents.features.equity import advantage_scales
 from red7_agents.models.move_inputs import MoveInputs
 from red7_env import Game, Rules
 from tests.games import position

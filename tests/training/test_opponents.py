@@ -9,7 +9,7 @@ import torch
 import red7_agents
 from red7_agents import Algorithm, Evaluator, Mixture, best_response, load, rollout, runs
 from red7_agents.models.checkpoint import load_checkpoint
-from red7_agents.seating import LEARNER, SeatedBatch
+from red7_agents.players.seating import LEARNER, SeatedBatch
 from red7_agents.training.curve import is_best
 from red7_agents.training.league import League
 from red7_env import Batch, Game, Red7Error, Rules

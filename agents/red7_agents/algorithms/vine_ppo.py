@@ -22,10 +22,10 @@ from red7_agents.algorithms.optimiser import (
     MuonWithAdam,
     update_average,
 )
-from red7_agents.models.equity import advantage_scales
+from red7_agents.features.equity import advantage_scales
 from red7_agents.models.evaluator import ActionScores, Evaluator
 from red7_agents.models.network import frozen_copy, quick_copy
-from red7_agents.search.rollout import rollout
+from red7_agents.players.rollout import rollout
 from red7_env.engine import MAX_LEGAL, Ints
 
 

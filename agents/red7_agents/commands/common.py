@@ -11,8 +11,8 @@ from typing import Annotated, Any
 from tyro.conf import UseAppendAction, arg
 
 from red7_agents.commands.output import progress_display
-from red7_agents.evaluation.sides import Side, seed_of_side
 from red7_agents.play.coach import Coach
+from red7_agents.players.contestant import Contestant, seed_of_contestant
 from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
@@ -54,16 +54,16 @@ class MatchOptions:
             "seed": self.seed,
         }
 
-    def load_side(self, source: str, name: str, index: int) -> Side:
+    def contestant(self, source: str, name: str, index: int) -> Contestant:
         """The index-th agent of a match or tournament, with a random stream of its own."""
-        agent = load(source, seed_of_side(self.seed, index), model=self.model)
+        agent = load(source, seed_of_contestant(self.seed, index), model=self.model)
         agent.check_rules(self.rules())
         compile_everything()
         # A first move may load code, which must not count as thinking time. A reply costs money.
         if not isinstance(agent, TextAgent):
             game = Game(self.rules(), seed=0)
             agent.act(game.view(game.to_move))
-        return Side(agent, name)
+        return Contestant(agent, name)
 
 
 def load_coach(name: str, models: tuple[str, ...], rules: Rules) -> Coach:

@@ -15,11 +15,11 @@ from red7_agents.commands.common import (
 )
 from red7_agents.commands.output import tell
 from red7_agents.evaluation.arena import Match, deals_for
-from red7_agents.evaluation.exact import exact_result
-from red7_agents.evaluation.losses import Grader, Loss, can_grade
-from red7_agents.evaluation.result import Result
-from red7_agents.evaluation.sides import Side
+from red7_agents.players.contestant import Contestant
 from red7_agents.players.endpoint import EndpointError
+from red7_agents.result import Result
+from red7_agents.small_games.exact import exact_result
+from red7_agents.small_games.losses import Grader, Loss, can_grade
 from red7_env import Game, Red7Error, Rules
 from red7_env.files import user_path, write_atomically
 from red7_env.notation.record_format import checked_names
@@ -54,7 +54,7 @@ def run(options: Options) -> None:
     rules = options.rules()
     deals = deals_for(options.games, rules)
     side, rival = (
-        options.load_side(source, source.strip(), index)
+        options.contestant(source, source.strip(), index)
         for index, source in enumerate((options.agent, options.opponent))
     )
     if options.exact:
@@ -93,7 +93,9 @@ def run(options: Options) -> None:
         )
 
 
-def _report(options: Options, side: Side, rival: Side, match: Match, grader: Grader) -> None:
+def _report(
+    options: Options, side: Contestant, rival: Contestant, match: Match, grader: Grader
+) -> None:
     result = match.result
     write = _as_json if options.json else _as_text
     print(write(options, side, rival, result, grader.loss(result.deals)), flush=True)
@@ -127,7 +129,9 @@ class _Records:
         return f"deal-{deal:05d}-seat-{seat}.json"
 
 
-def _as_json(options: Options, side: Side, rival: Side, result: Result, loss: Loss | None) -> str:
+def _as_json(
+    options: Options, side: Contestant, rival: Contestant, result: Result, loss: Loss | None
+) -> str:
     report = {
         **options.json_header(),
         "agent": side.name,
@@ -143,7 +147,9 @@ def _as_json(options: Options, side: Side, rival: Side, result: Result, loss: Lo
     return json.dumps(report, indent=2)
 
 
-def _as_text(options: Options, side: Side, rival: Side, result: Result, loss: Loss | None) -> str:
+def _as_text(
+    options: Options, side: Contestant, rival: Contestant, result: Result, loss: Loss | None
+) -> str:
     table = rival.name if options.players == 2 else f"{options.players - 1} x {rival.name}"
     if result.low > result.fair_share:
         verdict = "is stronger"

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from red7_agents.commands.common import duration
 from red7_agents.evaluation.ratings import Rating
-from red7_agents.evaluation.result import Result
 from red7_agents.evaluation.tournament import Standing, by_run, shares_title
+from red7_agents.result import Result
 
 # Rich would cut figures short to fit a narrow terminal, or 80 columns in a pipe.
 _UNLIMITED_WIDTH = 100_000

@@ -19,9 +19,14 @@ from red7_agents.commands.common import (
 from red7_agents.commands.output import tell
 from red7_agents.commands.standings import print_standings
 from red7_agents.evaluation.arena import deals_for
-from red7_agents.evaluation.entrants import Entrant, entrants_from
-from red7_agents.evaluation.result import Result
-from red7_agents.evaluation.tournament import Standing, round_robin, schedule
+from red7_agents.evaluation.tournament import (
+    Entrant,
+    Standing,
+    entrants_from,
+    round_robin,
+    schedule,
+)
+from red7_agents.result import Result
 from red7_env import Red7Error
 from red7_env.errors import quote
 from red7_env.files import user_path, write_atomically
@@ -52,7 +57,7 @@ def run(options: Options) -> None:
     entrants = entrants_from(options.agents, options.checkpoints)
     anchor = None if options.anchor is None else _place_of(options.anchor, entrants)
     sides = {
-        entrant: options.load_side(entrant.source, entrant.name, index)
+        entrant: options.contestant(entrant.source, entrant.name, index)
         for index, entrant in enumerate(entrants)
     }
     seeds = _seeds_of(entrants)

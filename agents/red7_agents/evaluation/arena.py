@@ -6,10 +6,10 @@ import numpy as np
 
 from red7_agents import interrupts
 from red7_agents.agent import Agent
-from red7_agents.evaluation.exact import exact_result
-from red7_agents.evaluation.result import Result, Shares
-from red7_agents.evaluation.sides import Side
+from red7_agents.players.contestant import Contestant
 from red7_agents.players.endpoint import EndpointError
+from red7_agents.result import Result, Shares
+from red7_agents.small_games.exact import exact_result
 from red7_env import Batch, Game, Red7Error, Rules
 from red7_env.engine import Floats, Ints, derive, derived_seeds
 from red7_env.errors import checked_seed, whole_number
@@ -43,7 +43,7 @@ def evaluate(
     if exact and games is not None:
         raise Red7Error("an exact result covers every deal, so it takes no number of games")
     deals = deals_for(DEFAULT_GAMES if games is None else games, rules)
-    side, rival = Side.of(agent, seed, 0), Side.of(opponent, seed, 1)
+    side, rival = Contestant.of(agent, seed, 0), Contestant.of(opponent, seed, 1)
     if exact:
         return exact_result(side, rival, rules)
     match = Match(side, rival, rules, deals, seed)
@@ -65,7 +65,9 @@ def deals_for(games: int, rules: Rules) -> int:
 class Match:
     """Game number `deal * players + seat` has `side` in that seat."""
 
-    def __init__(self, side: Side, rival: Side, rules: Rules, deals: int, seed: int) -> None:
+    def __init__(
+        self, side: Contestant, rival: Contestant, rules: Rules, deals: int, seed: int
+    ) -> None:
         side.agent.check_rules(rules)
         rival.agent.check_rules(rules)
         self._sides = side, rival

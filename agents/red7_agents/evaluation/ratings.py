@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_agents.evaluation.result import CONFIDENCE, Shares
+from red7_agents.result import CONFIDENCE, Shares
 
 Reals = NDArray[np.float64]
 Pair = tuple[int, int]

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from red7_agents.features.information_states import InformationStates
+from red7_agents.features.names import FEATURES
 from red7_agents.imports import described, imported, name_of, same_name
 from red7_agents.models.checkpoint import (
     Checkpoint,
@@ -14,8 +16,6 @@ from red7_agents.models.checkpoint import (
     save_checkpoint,
 )
 from red7_agents.models.evaluator import Evaluator
-from red7_agents.models.features.names import FEATURES
-from red7_agents.models.information_states import InformationStates
 from red7_agents.models.inputs import INPUTS
 from red7_agents.models.network import BUILT_IN_MODELS, OUTPUTS, MoveNetwork, copy_of, is_finite
 from red7_agents.models.threads import evaluating, seeded, single_threaded

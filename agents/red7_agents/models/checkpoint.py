@@ -22,9 +22,9 @@ import torch
 from torch import Tensor
 
 from red7_agents import migrations
-from red7_agents.models.beliefs.inference import BELIEF_VERSION
-from red7_agents.models.features.names import FEATURE_VERSION
-from red7_agents.models.lookahead.features import LOOKAHEAD_VERSION
+from red7_agents.features.belief_inference import BELIEF_VERSION
+from red7_agents.features.lookahead_features import LOOKAHEAD_VERSION
+from red7_agents.features.names import FEATURE_VERSION
 from red7_agents.models.threads import single_threaded
 from red7_agents.packing import DAMAGE, UnpackableError, packed, unpacked
 from red7_env import Red7Error

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from torch import nn
 
 from red7_agents import interrupts
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
+from red7_agents.features.legal_moves import settle_folds, top_moves
 from red7_agents.models.inputs import Inputs, Signature
 from red7_agents.models.move_inputs import MoveInputs
-from red7_agents.models.moves import settle_folds, top_moves
 from red7_agents.models.network import OUTPUTS, POLICY_LOGIT, VALUE_LOGIT
 from red7_agents.models.threads import single_threaded
 from red7_env import Batch, Red7Error

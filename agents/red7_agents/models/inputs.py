@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
 from red7_env import Red7Error
 from red7_env.engine import Ints
 from red7_env.errors import quote

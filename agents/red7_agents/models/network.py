@@ -8,8 +8,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from red7_agents.models.beliefs.features import BELIEF_FEATURE_COUNT
-from red7_agents.models.lookahead.features import LOOKAHEAD_FEATURE_COUNT
+from red7_agents.features.belief_features import BELIEF_FEATURE_COUNT
+from red7_agents.features.lookahead_features import LOOKAHEAD_FEATURE_COUNT
 from red7_agents.models.threads import single_threaded
 
 # Every model's two outputs for a move: the policy's logit, and the log-odds of winning after it.

@@ -90,7 +90,7 @@ class FollowedGame:
 
     @property
     def winners(self) -> list[int]:
-        payoffs = engine.payoffs_solo(self.view.engine_views()[-1:])[: self.rules.players]
+        payoffs = engine.payoffs_one(self.view.engine_views()[-1:])[: self.rules.players]
         return [seat for seat, won in enumerate(payoffs) if self.view.over and won == max(payoffs)]
 
     def enter(self, entry: str) -> None:
@@ -244,7 +244,7 @@ def _start(rules: Rules, seen: Mapping[str, Any]) -> View:
 
 def _opened(rules: Rules, deal: Mapping[str, Any]) -> View:
     seen = {**deal, "seat": VIEWER, "to_move": VIEWER}
-    first = engine.first_mover_solo(View.from_position(rules, seen).engine_views())
+    first = engine.first_mover_one(View.from_position(rules, seen).engine_views())
     return View.from_position(rules, {**seen, "to_move": first})
 
 

@@ -21,8 +21,8 @@ def after_move(view: View, action: int) -> View:
     """The view after the mover's action. A card that the viewer draws stays face down."""
     mover, parts, legal = view.to_move, action_parts(action), np.empty(MAX_LEGAL, np.int64)
     for states in with_possible_hands(view, turned_up(view, parts)):
-        count, _, _ = engine.refresh_solo(states, legal)
-        if engine.play_solo(states, action, legal, count)[0] != engine.REFUSED:
+        count, _, _ = engine.refresh_one(states, legal)
+        if engine.play_one(states, action, legal, count)[0] != engine.REFUSED:
             engine.conceal_all(states, view.seat)
             actions = [*(move.action for move in view.history), action]
             return View(view.rules, view.seat, np.append(view.engine_views(), states), actions)
@@ -75,12 +75,12 @@ def wins_for_certain(view: View, action: int) -> bool:
         if view.to_move == view.seat or _might_stay_in(view):
             return False
         view = after_move(view, FOLD)
-    return view.over and engine.payoffs_solo(view.engine_views()[-1:])[view.seat] == 1
+    return view.over and engine.payoffs_one(view.engine_views()[-1:])[view.seat] == 1
 
 
 def _might_stay_in(view: View) -> bool:
     legal = np.empty(MAX_LEGAL, np.int64)
-    return any(engine.refresh_solo(s, legal)[0] > 1 for s in with_possible_hands(view, []))
+    return any(engine.refresh_one(s, legal)[0] > 1 for s in with_possible_hands(view, []))
 
 
 def turned_up(view: View, parts: Parts) -> list[str]:

@@ -18,7 +18,7 @@ def movable(view: View) -> list[str]:
     """The cards that the mover could lay a hand on at this step."""
     mover, present = view.to_move, view.engine_views()[-1:]
     if view.phase == "after one":
-        return card_names(engine.takeable_solo(present))
+        return card_names(engine.takeable_one(present))
     if view.phase == "after seven":
         return [card for card in view.palettes[mover] if card_id(card) != present[0]["seven"]]
     known = view.hand if mover == view.seat else view.known_hands[mover]
@@ -43,7 +43,7 @@ def after_slip(view: View, action: int) -> View:
     losing, state = leader(palettes, rule) != mover, states[0]
     if action != FOLD:
         state["draw"] = view.rules.draw and not losing  # nobody draws for a discard that loses
-        engine.play_solo(states, action, np.full(MAX_LEGAL, action), 1)
+        engine.play_one(states, action, np.full(MAX_LEGAL, action), 1)
         state["draw"] = view.rules.draw
     out = action == FOLD or (losing and state["to_move"] != mover)
     if out:

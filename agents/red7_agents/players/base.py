@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from red7_agents.agent import Agent
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
 from red7_env import Batch, View
 from red7_env.engine import SEED_MASK, Ints
 from red7_env.errors import checked_seed

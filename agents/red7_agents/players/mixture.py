@@ -11,9 +11,8 @@ import numpy as np
 from red7_agents.agent import Agent, as_agent
 from red7_env import Batch, Red7Error, Rules, View
 from red7_env.engine import MAX_PLAYERS, SEED_MASK, Flags, Ints, derive
-from red7_env.errors import checked_seed
+from red7_env.errors import checked_seed, weighted
 from red7_env.indices import integers
-from red7_env.weights import weighted
 
 _UNDRAWN = -1
 _REMEMBERED_MOVES = 100_000

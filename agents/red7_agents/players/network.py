@@ -9,11 +9,11 @@ import numpy as np
 from torch import nn
 
 from red7_agents.agent import Agent
+from red7_agents.features.information_states import InformationStates
 from red7_agents.models import pretrained
 from red7_agents.models.building import checked_evaluator, checkpoint_of
 from red7_agents.models.checkpoint import digest_of
 from red7_agents.models.evaluator import ActionScores, Evaluator
-from red7_agents.models.information_states import InformationStates
 from red7_agents.models.network import quick_copy
 from red7_agents.models.threads import evaluating
 from red7_agents.players.base import MoveChances, PolicyStatingAgent

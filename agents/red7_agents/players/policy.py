@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from red7_agents.agent import Agent
+from red7_agents.features.information_states import InformationStates
 from red7_agents.imports import described, imported
-from red7_agents.models.information_states import InformationStates
 from red7_agents.players.base import BatchedAgent
 from red7_env import IllegalActionError, Red7Error
-from red7_env.adapters.gymnasium.split_move import Mask, SplitMove
+from red7_env.adapters.split_move import Mask, SplitMove
 from red7_env.engine import ACTIONS, Floats, Ints
 from red7_env.errors import quote
 

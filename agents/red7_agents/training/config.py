@@ -13,7 +13,7 @@ from red7_agents import migrations, runs
 from red7_agents.algorithms.base import Algorithm, bounded
 from red7_agents.imports import imported, name_of
 from red7_agents.models.building import MAX_LAYERS, model_name
-from red7_agents.solving.openings import chosen_openings
+from red7_agents.small_games.openings import chosen_openings
 from red7_agents.training.league import SELF, entries_of, written
 from red7_agents.training.parsing import as_json, default_of, flag, last, typed_values
 from red7_env import Red7Error, Rules

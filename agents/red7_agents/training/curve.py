@@ -9,15 +9,16 @@ from typing import Any
 from red7_agents.agent import Agent
 from red7_agents.evaluation.arena import evaluate
 from red7_agents.evaluation.curves import INTERVAL, win_shares
-from red7_agents.evaluation.exact import exploitability
 from red7_agents.players.network import NetworkAgent, for_rollouts
-from red7_agents.solving.openings import MIN_OPENINGS, is_basic_duel, opening_size
+from red7_agents.small_games.exact import exploitability
+from red7_agents.small_games.openings import MIN_OPENINGS, opening_size
 from red7_agents.training.config import RunConfig
 from red7_agents.training.league import checked_agent, entries_of, identity_of
 from red7_agents.training.trainer import Progress, Row, Trainer
 from red7_env import Red7Error, Rules
 from red7_env.engine import CARDS
 from red7_env.errors import within
+from red7_env.rules import is_basic_duel
 
 _BASELINES, _STRONG = ("greedy", "random"), "pretrained-v1"
 _AGAINST_START = "win_share_start"

@@ -15,15 +15,14 @@ from red7_agents.agent import Agent, as_agent
 from red7_agents.models.network import quick_copy
 from red7_agents.players.mixture import pure_strategies
 from red7_agents.players.network import NetworkAgent, for_rollouts
+from red7_agents.players.search import SearchAgent
+from red7_agents.players.seating import LEARNER, Lineup
 from red7_agents.runs import kept_steps
-from red7_agents.search.agent import SearchAgent
-from red7_agents.seating import LEARNER, Lineup
 from red7_agents.training.parsing import items_in
 from red7_env import Red7Error, Rules
 from red7_env.engine import MAX_PLAYERS, Ints, derive
-from red7_env.errors import quote, within
+from red7_env.errors import quote, weighted, within
 from red7_env.notation.cards import plain
-from red7_env.weights import weighted
 
 SELF, PAST = "self", "past"
 MAX_OPPONENTS = 1000

@@ -16,7 +16,7 @@ from red7_agents.models.network import copy_of, frozen_copy
 from red7_agents.models.threads import seeded
 from red7_agents.packing import DAMAGE, deflated, inflated, packed, unpacked
 from red7_agents.players.network import NetworkAgent
-from red7_agents.seating import SeatedBatch
+from red7_agents.players.seating import SeatedBatch
 from red7_agents.training.config import MAX_STEPS, RunConfig
 from red7_agents.training.league import League
 from red7_agents.training.ranks import Ranks

@@ -1,1 +1,0 @@
-"""Features that look one reply and one answer ahead."""

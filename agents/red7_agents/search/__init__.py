@@ -1,1 +1,0 @@
-"""Determinization, rollouts and racing: the one search, on any network."""

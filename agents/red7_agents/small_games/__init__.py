@@ -1,0 +1,1 @@
+"""Small decks as whole trees: equilibria, best responses and exact values."""

@@ -1,1 +1,0 @@
-"""The game as a tree with chance nodes."""

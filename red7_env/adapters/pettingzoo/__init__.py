@@ -1,1 +1,0 @@
-"""All seats, turn by turn."""
