@@ -121,7 +121,7 @@ class Agent(ABC):
                     setattr(cls, name, vars(Agent)[name])
         if stater is not Agent and (stater is cls or not issubclass(stater, Agent)):
             _complete(cls, stater, _WAYS_TO_STATE)
-            cls.states_policy = True
+            cls.states_policy = vars(stater).get("probabilities") is not Agent.probabilities
 
     def _by_rows(self, batch: Batch, act: Callable[[Ints], Any]) -> Ints:
         self._check_batch(batch)
@@ -160,7 +160,7 @@ def _complete(cls: Any, writer: type, ways: tuple[str, ...]) -> None:
 
     They call the methods of `cls` and not of `self`, so that a subclass may build on `super()`.
     """
-    written = vars(writer).keys()
+    written = set(vars(writer))
 
     def act(self: Agent, view: View) -> int:
         try:

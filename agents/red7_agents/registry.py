@@ -59,9 +59,13 @@ class AgentName(NamedTuple):
 
 def parse(name: PathLike) -> AgentName:
     """A built-in name wins over a file of that name, and any other file over the other forms."""
-    if not isinstance(name, str | os.PathLike) or len(os.fspath(name)) > _MAX_NAME_LENGTH:
+    if not isinstance(name, str | os.PathLike):
         raise Red7Error(f"an agent is given by a name or a path, not {quote(name)}")
     text, is_there = os.fspath(name), exists(name)  # noqa: PTH110
+    if len(text) > _MAX_NAME_LENGTH:
+        raise Red7Error(
+            f"unknown agent {quote(text)}: a name has at most {_MAX_NAME_LENGTH} letters"
+        )
     if not is_there and (found := _WITH_SEARCH.fullmatch(text.strip())):
         network = found[1].strip()
         is_twice = _WITH_SEARCH.fullmatch(network) and not exists(network)  # noqa: PTH110

@@ -89,10 +89,11 @@ def test_several_matches_at_once_through_views_are_refused(moves_at_a_time):
 def test_a_match_in_which_it_first_moves_in_a_later_round_is_a_new_one():
     agent = two_ends()
     for game in (Game(MATCH, seed) for seed in range(5)):
+        seat = 1 - game.to_move
         game.step(game.legal_actions()[-1])
         while not game.over:
-            game.step(agent.act(game.view(game.to_move)))
-        assert game.rounds > 1
+            game.step((agent if game.to_move == seat else AtEnd(0)).act(game.view(game.to_move)))
+        assert game.rounds > 1 and members_that_explain(game, seat)
 
 
 @pytest.mark.parametrize("play", [one_by_one, side_by_side, in_a_batch, within_another_agent])

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from red7_agents.algorithms import muon
+from red7_agents.algorithms import optimiser
 
 
 def steps_taken(optimiser_class, shape):
@@ -20,6 +20,6 @@ def steps_taken(optimiser_class, shape):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
 def test_muon_agrees_with_torchs_own(shape, dtype, monkeypatch):
-    monkeypatch.setattr(muon, "quickest_dtype", lambda _: dtype)
-    ours, theirs = steps_taken(muon.Muon, shape), steps_taken(torch.optim.Muon, shape)
+    monkeypatch.setattr(optimiser, "quickest_dtype", lambda _: dtype)
+    ours, theirs = steps_taken(optimiser.Muon, shape), steps_taken(torch.optim.Muon, shape)
     assert (ours - theirs).norm() < 0.05 * theirs.norm()

@@ -130,7 +130,7 @@ def is_best(row: Row, earlier_rows: Sequence[Row]) -> bool:
 
     The weights of --init get the benefit of the doubt: they are replaced only by some that won.
     """
-    if earlier_rows and row.get(_AGAINST_START, 1) <= row["fair_share"]:
+    if earlier_rows and _AGAINST_START in row and row[_AGAINST_START] <= row["fair_share"]:
         return False
     return all(
         row.get(f"{name}_high", 1) >= earlier.get(f"{name}_low", earlier.get(name, 0))
