@@ -19,6 +19,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 ENGINE_FOLDER = Path(__file__).parent
 
+# Without its runtime Numba cannot allocate, and stops counting references to arrays on every call.
+# Callers pass buffers in.
+_OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
 
 class Compiler:
     """A decorator that compiles functions, and caches them under a hash of all compiled source.
@@ -41,9 +45,8 @@ class Compiler:
     def _compile(self, function: Function, releases_gil: bool) -> Function:
         if numba.config.DISABLE_JIT:
             return cast(Function, functools.wraps(function)(lambda *_: _refuse_to_interpret()))
-        # Without its runtime Numba cannot allocate, and stops counting references to arrays on
-        # every call. Callers pass buffers in.
-        compiled = numba.njit(nogil=releases_gil, error_model="numpy", _nrt=False)(function)
+        compiled = _Function(function, targetoptions=_OPTIONS | {"nogil": releases_gil})
+        compiled.inner = numba.jit(**_OPTIONS, no_cpython_wrapper=True)(function)
         if self.cache:
             # Numba reads the cache's location once, here.
             usual_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self.cache)
@@ -62,6 +65,16 @@ class Compiler:
             yield
         finally:
             self._notice.due = was_due
+
+
+class _Function(registry.CPUDispatcher):  # type: ignore[misc]
+    """Python calls this. Compiled code calls `inner`, which needs no wrapper and no cache."""
+
+    inner: Any
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.typeof(self.inner)
 
 
 def _refuse_to_interpret() -> None:
