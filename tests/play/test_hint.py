@@ -10,6 +10,7 @@ import pytest
 
 from red7_agents import NetworkAgent, load
 from red7_agents.cli import main
+from red7_agents.evaluation.action_values import action_values
 from red7_agents.play.reasons import reasons_for
 from red7_env import Game, Rules, View, text_to_action
 from tests import reference
@@ -37,11 +38,22 @@ def test_every_legal_move_is_ranked_with_the_networks_chance(hint):
     seen = {"hand": ["O1", "B2"], "palettes": [["R2"], ["R7"]], "hand_sizes": [2, 1]}
     view = View.from_position(Rules(), seen | {"rule": "red", "to_move": 0})
     pick, chance = next(iter(load("pretrained").win_chances(view).items()))
-    moves = json.loads(hint(f"{EXAMPLE} --json"))["moves"]
+    moves = json.loads(hint(f"{EXAMPLE} --agent pretrained --json"))["moves"]
     assert sorted(move["action"] for move in moves) == view.legal_actions()
     assert (moves[0]["action"], moves[0]["chance"]) == (pick, chance)
     assert (moves[-1]["move"], moves[-1]["chance"]) == ("fold", 0)
-    assert f"{round(100 * chance)}%  {moves[0]['move']}" in hint(EXAMPLE)
+    assert f"{round(100 * chance)}%  {moves[0]['move']}" in hint(f"{EXAMPLE} --agent pretrained")
+
+
+def test_the_default_hint_is_the_searchs_and_on_a_small_deck_exact(hint):
+    report = json.loads(hint(f"{EXAMPLE} --json"))
+    assert (report["agent"], report["chances_by"]) == ("expert", "expert")
+    flags = '--variant tiny --hand "R3 O1" --palettes Y1 O2 --hand-sizes 2 2 --json'
+    seen = {"hand": ["R3", "O1"], "palettes": [["Y1"], ["O2"]], "hand_sizes": [2, 2]}
+    view = View.from_position(Rules.from_variant("tiny"), seen | {"rule": "red", "to_move": 0})
+    report = json.loads(hint(flags))
+    assert {move["action"]: move["chance"] for move in report["moves"]} == action_values(view)
+    assert report["chances_by"] == "nash"
 
 
 def test_cards_are_read_as_people_type_them(hint):
@@ -52,7 +64,7 @@ def test_cards_are_read_as_people_type_them(hint):
 def test_an_agent_without_chances_still_makes_the_pick(hint):
     flags = '--hand "R7 O6 B1" --palettes V1 G2 --hand-sizes 3 3 --json'
     report = json.loads(hint(f"{flags} --agent {__name__}:folder"))
-    assert (report["moves"][0]["move"], report["chances_by"]) == ("fold", "pretrained")
+    assert (report["moves"][0]["move"], report["chances_by"]) == ("fold", "expert")
 
 
 def folder(observation, mask):

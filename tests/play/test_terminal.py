@@ -116,6 +116,14 @@ def test_a_game_with_a_typo_a_hint_and_a_second_thought(red7):
     assert (early.over, late.payoffs) == (False, [-1, 1])
 
 
+def test_a_review_shows_its_progress_on_a_terminal_only(red7, monkeypatch):
+    lines = "fold\ny\nreview\nquit\n"
+    assert "Reviewing" not in red7(PLAY, lines)[1]
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "Reviewing" in red7(PLAY, lines)[1]
+
+
 def test_saving_never_overwrites(red7):
     Path("my game.json").write_text("mine")
     _, output = red7(PLAY, "save my game.json\nsave no/folder.json\n")

@@ -73,7 +73,9 @@ def load_coach(name: str, models: tuple[str, ...], rules: Rules) -> Coach:
     compile_everything()
     agent = load(name, seed=0, model=models)
     agent.check_rules(rules)
-    return Coach.of(agent)
+    coach, game = Coach.of(agent), Game(rules, seed=0)
+    Coach().rank(game.view(game.to_move))  # this loads code, so that no hint waits for it
+    return coach
 
 
 def first_unused(pattern: str) -> Path:

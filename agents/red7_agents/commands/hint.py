@@ -9,14 +9,13 @@ from rich.text import Text
 from tyro.conf import arg
 
 from red7_agents.commands.common import JSON_VERSION, Models
-from red7_agents.play.coach import Coach
+from red7_agents.play.coach import DEFAULT_COACH, Coach
 from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
 from red7_agents.registry import load
 from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules, View, action_to_text
-from red7_env.engine import CARDS
 from red7_env.errors import quote, whole_number
 from red7_env.notation.cards import colour_name, split_cards
 
@@ -50,9 +49,9 @@ class Options:
     """While an odd card acts: "after one", "after three", "after five", "after seven" or finish."""
     seven: str | None = None
     """The 7 that acts. It implies the phase "after seven"."""
-    agent: str = "pretrained"
-    """Whom to ask: a name such as expert, a checkpoint or a run folder. If it has no
-    win_chances, the chances are those of pretrained."""
+    agent: str = DEFAULT_COACH
+    """Whom to ask: a name such as expert:4000, a checkpoint or a run folder. If it has no
+    win_chances, the chances are those of expert."""
     model: Models = ()
     """The class of a checkpoint's model, if that is your own."""
     json: bool = False
@@ -66,8 +65,10 @@ def run(options: Options) -> None:
     for doubt in doubts_about(view):
         logging.getLogger("red7").warning("warning: %s", doubt)
     agent = load(options.agent, seed=0, model=options.model)
-    estimator = options.agent if hasattr(agent, "win_chances") else "pretrained"
-    ranking = Coach.of(agent).rank(view)
+    coach = Coach.of(agent)
+    estimator = options.agent if hasattr(agent, "win_chances") else DEFAULT_COACH
+    estimator = "nash" if coach.is_exact(view.rules) else estimator
+    ranking = coach.rank(view)
     reasons = reasons_for(view, [advice.action for advice in ranking])
     if options.json:
         moves = [
@@ -88,8 +89,6 @@ def run(options: Options) -> None:
             Text(f"{advice.percent:3}%  ", "bold") + with_cards(action_to_text(advice.action))
         )
         console.print(reason_lines(why))
-    if estimator == "pretrained" and view.rules.card_count < CARDS:
-        console.print("These chances are rough: pretrained has never played so small a deck.")
 
 
 def _view(options: Options) -> View:

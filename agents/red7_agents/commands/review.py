@@ -6,10 +6,10 @@ from pathlib import Path
 import tyro
 
 from red7_agents.commands.common import Models, load_coach
-from red7_agents.play.review import review_of
+from red7_agents.play.coach import DEFAULT_COACH
 from red7_agents.play.saved import record_in
 from red7_agents.play.terminal.drawing import new_console
-from red7_agents.play.terminal.report import review_report
+from red7_agents.play.terminal.report import print_review
 from red7_agents.warm_up import compile_everything
 from red7_env.errors import within
 from red7_env.files import read_at_most, user_path
@@ -22,8 +22,8 @@ class Options:
 
     file: tyro.conf.Positional[Path]
     """A record from `red7 play` or `red7 eval`, or a game that the page has kept."""
-    coach: str = "pretrained"
-    """The agent that rates the moves, such as expert or runs/mine+search."""
+    coach: str = DEFAULT_COACH
+    """The agent that rates the moves, such as expert:4000 or runs/mine+search."""
     model: Models = ()
     """The class of a checkpoint's model, if that is your own."""
 
@@ -34,4 +34,4 @@ def run(options: Options) -> None:
     with within(str(options.file)):
         record = record_in(content)
     coach = load_coach(options.coach, options.model, record.rules)
-    new_console().print(review_report(review_of(record, coach)))
+    print_review(new_console(), record, coach)

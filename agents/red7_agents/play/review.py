@@ -15,8 +15,6 @@ from red7_env import Rules, View, action_to_text
 from red7_env.engine import FOLD
 from red7_env.record import Record
 
-# A smaller loss, in percentage points, is within the coach's own error.
-COSTLY = 5
 MARKS_PER_SEAT = 3
 
 # Is told how many moves are rated, and of how many. Whatever it raises cancels the review.
@@ -38,7 +36,7 @@ class Verdict:
     forced: bool
     gave_up: bool  # a fold that lost the game, where a move would have stayed in
     cost: int  # percentage points below the best move
-    costly: bool
+    costly: bool  # the coach is sure that it was a mistake
 
 
 @dataclass(frozen=True)
@@ -144,18 +142,17 @@ def _open_picture(views: Sequence[View], names: Sequence[str]) -> Picture:
 
 def _verdict(coach: Coach, view: View, action: int) -> Verdict:
     ranking = coach.rank(view)
-    played = next(advice for advice in ranking if advice.action == action)
-    best, *others = shortlist(ranking)
+    played, costly = coach.judge(view, action)
+    best, *others = (played if each.action == action else each for each in shortlist(ranking))
     why = "" if played == best else reasons_for(view, [best.action])[0]
-    cost = best.percent - played.percent
     return Verdict(
         seat=view.seat,
         played=_rated(played),
         best=[_rated(best, why), *map(_rated, others)],
         forced=len(ranking) == 1,
         gave_up=played == (FOLD, 0) and played != best,
-        cost=cost,
-        costly=cost >= COSTLY,
+        cost=best.percent - played.percent,
+        costly=costly,
     )
 
 

@@ -45,6 +45,8 @@ class SearchAgent(Agent):
 
     policy_samples = 16  # each is a whole search
     may_resign = reads_seat = False
+    effort = 1.0
+    """Scales the default number of rollouts."""
 
     def __init__(
         self,
@@ -130,7 +132,8 @@ class SearchAgent(Agent):
     def _search(self, view: View, rated: bool) -> Verdict:
         self._check_view(view)
         rules, left = view.rules, self._rollouts or sys.maxsize
-        per_stage = max((self._rollouts or _usual_rollouts(rules)) // self._stages, 1)
+        rollouts = self._rollouts or int(self.effort * _usual_rollouts(rules))
+        per_stage = max(rollouts // self._stages, 1)
 
         def estimate(actions: Ints) -> QEstimates:
             nonlocal left

@@ -4,12 +4,26 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
+from rich.progress import Progress
 from rich.table import Column, Table
 from rich.text import Text
 
-from red7_agents.play.review import COSTLY, Frame, Review
+from red7_agents.play.coach import COSTLY, Coach
+from red7_agents.play.review import Frame, Review, review_of
 from red7_agents.play.terminal.drawing import cards, ending, log_line, reason_lines, with_cards
+from red7_env.record import Record
+
+
+def print_review(console: Console, record: Record, coach: Coach) -> None:
+    """While it is made, a terminal shows a bar."""
+    errors = Console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("Reviewing")
+        review = review_of(
+            record, coach, lambda done, of: bar.update(task, completed=done, total=of)
+        )
+    console.print(review_report(review))
 
 
 def review_report(review: Review) -> RenderableType:
@@ -56,7 +70,7 @@ def _round(review: Review, frames: dict[int, Frame]) -> Iterator[RenderableType]
 def _costliest(review: Review) -> Iterator[RenderableType]:
     for name, indices in zip(review.names, review.costliest, strict=True):
         if not indices:
-            yield f"  {name}: no move cost {COSTLY} points of chance or more"
+            yield f"  {name}: no move clearly cost {COSTLY} points of chance or more"
         for index in indices:
             frame = review.frames[index]
             assert frame.verdict

@@ -14,10 +14,9 @@ from red7_agents.play.choices import must_fold
 from red7_agents.play.coach import Coach
 from red7_agents.play.host import Host
 from red7_agents.play.reasons import reasons_for
-from red7_agents.play.review import review_of
 from red7_agents.play.table import Table
 from red7_agents.play.terminal import drawing
-from red7_agents.play.terminal.report import review_report
+from red7_agents.play.terminal.report import print_review
 from red7_agents.play.terminal.typed import numbered_moves, read_move
 from red7_env import Red7Error, Rules
 from red7_env.engine import FOLD
@@ -114,7 +113,7 @@ class _Session:
             if typed.lower() in ("n", "no"):
                 return False
             if typed.lower() in ("review", "r"):
-                self._print(review_report(review_of(self._table.record(), self._coach)))
+                print_review(self._console, self._table.record(), self._coach)
             elif typed:
                 self._print(f"The game is over, so {quote(typed)} does nothing.")
 
