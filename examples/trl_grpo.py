@@ -5,7 +5,7 @@ python examples/trl_grpo.py
 """
 
 import random
-from itertools import combinations
+from itertools import combinations, cycle
 from statistics import fmean, stdev
 
 import torch
@@ -26,17 +26,17 @@ DEALS = 3000
 
 
 def positions(rules, rng):
-    """Views to train on, and views to test on. No two palette cards are dealt in both."""
+    """Views to train on, to choose settings by, and to test on. Each has openings of its own."""
     games = [Game(rules, rng.randrange(2**32)) for _ in range(DEALS)]
     cards = sorted({card for game in games for card in first_palettes(game)})
-    held_out = list(combinations(cards, 2))[::4]
-    train, test = {}, {}  # as ordered sets
+    train, validation, test = {}, {}, {}  # as ordered sets
+    part_of = dict(zip(combinations(cards, 2), cycle([validation, train, test, train])))
     for game in games:
-        views = test if first_palettes(game) in held_out else train
+        views = part_of[first_palettes(game)]
         while plays := game.legal_actions()[:-1]:  # the fold comes last
             views[game.view(game.to_move)] = None
             game.step(rng.choice(plays))
-    return (rng.sample(list(views), len(views)) for views in (train, test))
+    return (rng.sample(list(views), len(views)) for views in (train, validation, test))
 
 
 def first_palettes(game):
@@ -85,13 +85,18 @@ def main(
     variant: str = "tiny",
     steps: int = 12,
     layers: int = 6,
-    tests: int = 80,
+    learning_rate: float = 1e-4,
+    tests: int = 160,
+    validate: bool = False,
     seed: int = 0,
     out: str = "runs/grpo",
 ) -> None:
-    """Train the last `layers` layers on two positions a step, and test on `tests` others."""
-    train, test = positions(Rules.from_variant(variant), random.Random(seed))
-    test = test[:tests]
+    """Train the last `layers` layers on two positions a step, and test on `tests` others.
+
+    Choose settings with --validate, which keeps the test positions unseen.
+    """
+    train, validation, test = positions(Rules.from_variant(variant), random.Random(seed))
+    test = (validation if validate else test)[:tests]
     tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
     network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
     network.requires_grad_(False)
@@ -109,7 +114,7 @@ def main(
         num_generations=4,
         max_completion_length=REPLY_TOKENS,
         temperature=0.7,
-        learning_rate=1e-4,
+        learning_rate=learning_rate,
         bf16=False,
         activation_checkpointing=False,
         logging_steps=1,
