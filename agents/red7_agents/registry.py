@@ -119,7 +119,7 @@ def load(
     from red7_agents.players.search import SearchAgent
 
     with within(str(name)):
-        return SearchAgent(agent, *parsed.effort, seed=seed)
+        return SearchAgent(agent, parsed.effort[0] if parsed.effort else None, seed=seed)
 
 
 def load_network(

@@ -158,17 +158,18 @@ def _new(config: RunConfig, given: dict[str, Any], path: Path, ranks: int) -> La
 
 def _resumed(given: dict[str, Any], folder: RunFolder, ranks: int) -> Launch:
     path, stored = folder.path, runs.read_config(folder.path)
-    if start := folder.newest_whole_checkpoint():
-        saved = start.about.get("config")
-        saved = saved if isinstance(saved, dict) else {}
-        stored = {name.lower(): value for name, value in saved.items()} | stored
+    start = folder.newest_whole_checkpoint()
+    saved = start.about.get("config") if start else {}
+    if not isinstance(saved, dict):
+        raise Red7Error(f"cannot resume the run in {path}: its checkpoint has no settings")
+    stored = {name.lower(): value for name, value in saved.items()} | stored
     for name, value in settings_with_code(stored).items():
         if name not in given:
             raise Red7Error(
                 f"the run in {path} uses the {name} {value[:200]!r}, and a file never "
                 f"imports code: pass it again, as {flag(name)} or {name}="
             )
-    for name, value in saved.items() if start else ():
+    for name, value in saved.items():
         if stored[name.lower()] != value:
             raise Red7Error(
                 f"{path / runs.CONFIG} was changed: the run's checkpoints have "

@@ -116,7 +116,7 @@ def items_in(value: Any) -> list[Any]:
     if isinstance(value, str) and not re.search(r"[/\\]|llm *:", value, re.IGNORECASE):
         split = re.split(r"(?<![+:=\s])[\s,]+(?![+:=\s])", value.strip(" ,"))
         return [value] if len(value) < 255 and Path(value).exists() else split
-    is_several = isinstance(value, list | tuple | range) or getattr(value, "ndim", 0)
+    is_several = isinstance(value, list | tuple | range) or getattr(value, "ndim", False)
     return list(value) if is_several else [value]
 
 
@@ -148,7 +148,7 @@ def _typed(value: Any, hint: Any, field: dataclasses.Field[Any]) -> Any:
 def _meaning(value: Any, kinds: list[Any]) -> Any:
     """The number or the member of an enum that some text may stand for."""
     value = value.item() if getattr(value, "ndim", None) == 0 else value
-    members = (kind.__members__.__getitem__ for kind in kinds if isinstance(kind, enum.EnumType))
+    members: Any = (kind.__members__.__getitem__ for kind in kinds if isinstance(kind, enum.EnumType))
     for convert in (*members, int, float) if isinstance(value, str) else ():
         with suppress(KeyError, ValueError):
             return convert(value)

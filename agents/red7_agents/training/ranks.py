@@ -145,7 +145,7 @@ def choose_device(given: object) -> torch.device:
         raise Red7Error(f"--device {name}: this machine or this build of torch has no such device")
     if name != "cuda":
         return torch.device(name)
-    index = int(number or os.environ.get("LOCAL_RANK", 0))
+    index = int(number or os.environ.get("LOCAL_RANK", "0"))
     if index >= torch.cuda.device_count():
         raise Red7Error(f"there is no GPU {index}: start fewer ranks, or use another --device")
     try:

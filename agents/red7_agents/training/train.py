@@ -86,9 +86,8 @@ def open_run(keywords: Mapping[str, Any]) -> Iterator[Run]:
         if launch.start:
             network = model_in(launch.start, [] if model is None else [model])
         else:
-            network = new_model(
-                config.model if model is None else model, config.seed, config.widths
-            )
+            make = str(config.model) if model is None else model
+            network = new_model(make, config.seed, config.widths)
         _, algorithm = algorithm_of({"algorithm": config.algorithm} | given)
         trainer = Trainer(algorithm, network, config, ranks, league, resumed)
         launch.start = resumed = None  # it may hold a large replay buffer
