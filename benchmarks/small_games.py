@@ -22,14 +22,14 @@ import matplotlib
 import tyro
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
-from red7_agents.solving import cfr, openings, tree, values
 
 import red7_agents
 from red7_agents.evaluation import figures
 from red7_agents.imports import imported
-from red7_agents.small_games import nash
+from red7_agents.small_games import cfr, nash, openings, tree, values
 from red7_agents.training.launch import usable_cores
 from red7_env import Red7Error, Rules
+from red7_env.errors import about
 from red7_env.files import write_atomically
 
 HERE = Path(__file__).parent
@@ -132,7 +132,7 @@ def ladder():
         method = method if size / len(every) <= openings.MAX_OPENING_SIZE else "refused"
         solved = "yes" if size / len(every) <= nash.MAX_OPENING_SIZE else "no"
         value = f"{fmean(map(first_movers_share, every)):.1%}" if name in VARIANTS else ""
-        cells = f"`{name}`", f"{len(every):,}", openings.about(size), method, solved, value
+        cells = f"`{name}`", f"{len(every):,}", about(size), method, solved, value
         rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
 

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict
 
 import numpy as np
 
@@ -22,9 +21,9 @@ def match(agent, opponent, variant, players, games):
     """As `red7 eval AGENT OPPONENT --variant V --players P --games N --seed 2026`."""
     options = MatchOptions(players=players, variant=variant, seed=SEED)
     sides = (options.contestant(name, name, index) for index, name in enumerate((agent, opponent)))
-    return asdict(
-        red7_agents.evaluate(*(side.agent for side in sides), options.rules(), games, SEED)
-    )
+    return red7_agents.evaluate(
+        *(side.agent for side in sides), options.rules(), games, SEED
+    ).figures()
 
 
 def five_minutes(games, variant, players):

@@ -60,7 +60,10 @@ class AgentName(NamedTuple):
 def parse(name: PathLike) -> AgentName:
     """A built-in name wins over a file of that name, and any other file over the other forms."""
     if not isinstance(name, str | os.PathLike):
-        raise Red7Error(f"an agent is given by a name or a path, not {quote(name)}")
+        raise Red7Error(
+            f"an agent is given by a name or a path, not {quote(name)}: wrap a function, or "
+            "another library's model, in red7_agents.PolicyAgent"
+        )
     text, is_there = os.fspath(name), exists(name)  # noqa: PTH110
     if len(text) > _MAX_NAME_LENGTH:
         raise Red7Error(
@@ -103,7 +106,8 @@ def load(
     checked_seed(seed)
     parsed = parse(name)
     if temperature and (parsed.searches or not parsed.has_weights):
-        raise Red7Error(f"{name} has no temperature: only a network without search does")
+        hint = "write +temperature:T after it" if parsed.kind == LLM else "only plain networks do"
+        raise Red7Error(f"{name} takes no temperature here: {hint}")
     agent: Agent
     if parsed.has_weights:
         agent = load_network(parsed, model, temperature, seed)

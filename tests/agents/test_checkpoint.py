@@ -8,7 +8,7 @@ import pytest
 import safetensors.torch
 import torch
 
-from red7_agents import load, runs
+from red7_agents import evaluate, load, runs
 from red7_agents.models import checkpoint, pretrained
 from red7_agents.models.building import checkpoint_of, model_in
 from red7_agents.models.checkpoint import load_checkpoint, save_checkpoint
@@ -80,6 +80,13 @@ def test_a_newer_version_asks_for_an_upgrade(file, monkeypatch, name):
         save_checkpoint(file, stored([2]))
     with pytest.raises(Red7Error, match=f"{name} version 9.*upgrade"):
         load(file)
+
+
+def test_another_librarys_model_is_pointed_to_policy_agent(tmp_path):
+    torch.save({}, file := tmp_path / "sb3.zip")
+    for agent in (file, object()):
+        with pytest.raises(Red7Error, match="PolicyAgent"):
+            evaluate(agent, "greedy", Rules(), 2)
 
 
 def test_a_huge_file_is_refused_unread(file):

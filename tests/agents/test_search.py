@@ -79,7 +79,7 @@ def test_the_fitted_scale_is_near_the_entropy_bonus_of_training(name, entropy_bo
 def test_rollouts_are_played_on_the_samplers_games():
     def peeking(game):
         def sampler(view, count, random):
-            batch = Batch(game.rules, 1, autoreset=False)
+            batch = Batch(game.rules, 1, seed=0, autoreset=False)
             batch.restart(None, [game.position()])
             return batch.copy([0] * count), np.ones(count)
 

@@ -241,7 +241,7 @@ def test_an_illegal_move_is_refused():
 def test_nash_is_an_equilibrium_and_plays_it():
     assert float(exploitability("nash", TINY)) < 0.0001
     assert float(exploitability("nash", MINI, openings=3)) < 0.0001
-    agent, batch = load("nash", seed=0), Batch(TINY, 40_000, autoreset=False)
+    agent, batch = load("nash", seed=0), Batch(TINY, 40_000, seed=0, autoreset=False)
     first, wins = batch.to_move.copy(), 0
     while batch.legal_count.any():
         wins += (batch.step(agent.act_batch(batch))[0][np.arange(batch.size), first] > 0).sum()
@@ -250,7 +250,10 @@ def test_nash_is_an_equilibrium_and_plays_it():
 
 @pytest.mark.parametrize(("name", "temperature"), [("nash", 0), ("greedy", 0), ("pretrained", 1)])
 def test_a_batch_a_view_and_the_moves_have_the_same_chances(name, temperature):
-    agent, batch = load(name, seed=0, temperature=temperature), Batch(TINY, 300, autoreset=False)
+    agent, batch = (
+        load(name, seed=0, temperature=temperature),
+        Batch(TINY, 300, seed=0, autoreset=False),
+    )
     batch.step(load("random", seed=0).act_batch(batch)[::2], np.arange(0, 300, 2))
     table = agent.probabilities_batch(batch)
     assert table == pytest.approx(Agent.probabilities_batch(agent, batch), abs=1e-4)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from red7_agents import VinePPO, plot_runs, runs, train
+from red7_agents.cli import main
 from red7_agents.evaluation.curves import win_shares
 from tests.training import small_runs
 from tests.training.small_runs import train_small
@@ -82,5 +83,8 @@ def test_names_reach_the_terminal_as_text(on_a_terminal, capsys, monkeypatch):
     assert small_runs.train("run", "--steps", 1, "--eval-opponents", rival) == 0
     assert small_runs.resume(rival) == 0
     assert small_runs.train(rival) == 2
+    for command in ("eval", "tournament", "exploit --exact --variant 3x2x2"):
+        name, *flags = command.split()
+        assert main([name, rival, *(flags or ["greedy", "--games", "2"])]) == 0
     printed = "".join(capsys.readouterr())
     assert "vs old[red]x[/]y" in printed and "\x1b]" not in printed and "\x07" not in printed

@@ -81,11 +81,11 @@ def test_costly_points_are_fewer_for_each_doubling(variant, points):
 
 
 def test_the_printed_evaluation_command_works(tmp_path, capsys):
-    train(tmp_path / "my run", "--steps", 1, "--players", 3)
+    train(tmp_path / "my run", "--steps", 1, "--players", 3, "--variant", "scoring", "--target", 1)
     line = next(line for line in capsys.readouterr().out.splitlines() if "Evaluate" in line)
     words = shlex.split(line)
     assert main(words[words.index("eval") :]) == 0
-    assert "3-player basic" in capsys.readouterr().out
+    assert "3-player scoring to 1 points" in capsys.readouterr().out
 
 
 def test_the_seed_fixes_the_weights(finished, tmp_path):

@@ -30,6 +30,8 @@ class MatchOptions:
     """2, 3 or 4."""
     variant: str = "basic"
     """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
+    target: int | None = None
+    """The points that win a match, if not the usual ones."""
     seed: int = 0
     """Fixes the deals and the agents' own random choices."""
     model: Models = ()
@@ -38,11 +40,12 @@ class MatchOptions:
     """Print JSON in place of the report."""
 
     def rules(self) -> Rules:
-        return Rules.from_variant(self.variant, self.players)
+        return Rules.from_variant(self.variant, self.players, self.target)
 
     def describe(self, deals: int) -> str:
+        to = "" if self.target is None else f" to {self.target} points"
         return (
-            f"{deals * self.players:,} games of {self.players}-player {self.rules().variant} "
+            f"{deals * self.players:,} games of {self.players}-player {self.rules().variant}{to} "
             f"({deals:,} {'deal' if deals == 1 else 'deals'} from every seat, seed {self.seed})"
         )
 
@@ -52,6 +55,7 @@ class MatchOptions:
             "players": self.players,
             "variant": self.rules().variant,
             "seed": self.seed,
+            **({} if self.target is None else {"target": self.target}),
         }
 
     def contestant(self, source: str, name: str, index: int) -> Contestant:

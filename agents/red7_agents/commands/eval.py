@@ -13,7 +13,7 @@ from red7_agents.commands.common import (
     duration,
     prepare_folder,
 )
-from red7_agents.commands.output import tell
+from red7_agents.commands.output import say, tell
 from red7_agents.evaluation.arena import Match, deals_for
 from red7_agents.players.contestant import Contestant
 from red7_agents.players.endpoint import EndpointError
@@ -63,7 +63,7 @@ def run(options: Options) -> None:
         result = exact_result(side, rival, rules)
         won = f"{side.name} wins exactly {result.share:.3%} against {rival.name} in {rules.variant}"
         text = "\n".join([won, *result.notes])
-        print(_as_json(options, side, rival, result, None) if options.json else text)
+        say(_as_json(options, side, rival, result, None) if options.json else text)
         return
     records = None
     if options.records:
@@ -98,7 +98,7 @@ def _report(
 ) -> None:
     result = match.result
     write = _as_json if options.json else _as_text
-    print(write(options, side, rival, result, grader.loss(result.deals)), flush=True)
+    say(write(options, side, rival, result, grader.loss(result.deals)))
 
 
 class _Records:

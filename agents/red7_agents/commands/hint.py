@@ -39,6 +39,8 @@ class Options:
     """The cards discarded in this round, or as many as you remember."""
     variant: str = "basic"
     """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
+    target: int | None = None
+    """The points that win a match, if not the usual ones."""
     scores: Numbers = ()
     """Each player's points, in a match."""
     scored: Cards = ()
@@ -98,7 +100,7 @@ def _view(options: Options) -> View:
             f"--palettes needs one for each of 2 to 4 players, but has {players}. "
             'Quote a palette of several cards: "R2 G4" R7'
         )
-    rules = Rules.from_variant(options.variant, players)
+    rules = Rules.from_variant(options.variant, players, options.target)
     hand, canvas, scored = (
         split_cards(" ".join(cards)) for cards in (options.hand, options.canvas, options.scored)
     )

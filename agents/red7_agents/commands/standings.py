@@ -8,6 +8,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from red7_agents.commands.common import duration
+from red7_agents.commands.output import printable
 from red7_agents.evaluation.ratings import Rating
 from red7_agents.evaluation.tournament import Standing, by_run, shares_title
 from red7_agents.result import Result
@@ -24,14 +25,14 @@ def print_standings(standings: Sequence[Standing], title: str, players: int) -> 
     for index, (heading, table) in enumerate(sections.items()):
         if index:
             console.print()
-        console.print(heading, style="bold")
+        console.print(printable(heading), style="bold")
         console.print(table)
 
 
 def _ratings(standings: Sequence[Standing]) -> Table:
     table = _table("#", Column("agent"), "rating", "95% interval", "time a move")
     for rank, standing in enumerate(standings, 1):
-        name, time = standing.entrant.name, duration(standing.seconds_per_move)
+        name, time = printable(standing.entrant.name), duration(standing.seconds_per_move)
         table.add_row(str(rank), name, *_rating_cells(standing.rating), time)
     return table
 
@@ -40,7 +41,7 @@ def _shares(standings: Sequence[Standing]) -> Table:
     table = _table("#", Column("agent"), *map(str, range(1, len(standings) + 1)))
     for rank, standing in enumerate(standings, 1):
         cells = (_share_cell(standing.results.get(rival.entrant.name)) for rival in standings)
-        table.add_row(str(rank), standing.entrant.name, *cells)
+        table.add_row(str(rank), printable(standing.entrant.name), *cells)
     return table
 
 

@@ -16,7 +16,7 @@ from red7_agents.commands.common import (
     first_unused,
     prepare_folder,
 )
-from red7_agents.commands.output import tell
+from red7_agents.commands.output import say, tell
 from red7_agents.commands.standings import print_standings
 from red7_agents.evaluation.arena import deals_for
 from red7_agents.evaluation.tournament import (
@@ -86,13 +86,13 @@ def run(options: Options) -> None:
         saved = _save(folder, report, standings, seeds, rules.players, caption)
     finally:  # a full disk must not lose the results
         if options.json:
-            print(report)
+            say(report)
         else:
             print_standings(standings, caption, rules.players)
             for note in (note for side in sides.values() for note in side.notes):
-                print(f"\n{note}")
+                say(f"\n{note}")
     sys.stdout.flush()
-    print(f"\nSaved {', '.join(saved)} in {folder}", file=sys.stderr)
+    tell(f"\nSaved {', '.join(saved)} in {folder}")
 
 
 def _place_of(anchor: str, entrants: Sequence[Entrant]) -> int:

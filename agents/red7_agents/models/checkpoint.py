@@ -95,7 +95,12 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint, *, replace: bool = True)
 def load_checkpoint(path: Path) -> Checkpoint:
     """The checkpoint in this file, on the CPU."""
     # `safe_open` calls every unreadable file missing, and maps only those with UTF-8 names.
-    with trying_to("read", path), path.open("rb"):
+    with trying_to("read", path), path.open("rb") as stream:
+        if stream.read(4) == b"PK\x03\x04":
+            raise Red7Error(
+                f"{path} is no checkpoint but a zip file, as Stable-Baselines3 and torch.save "
+                "write: load it yourself, and wrap it in red7_agents.PolicyAgent"
+            )
         if path.stat().st_size > MAX_BYTES:
             raise Red7Error(f"{path} is not a checkpoint: it is larger than {MAX_BYTES >> 30} GiB")
         try:

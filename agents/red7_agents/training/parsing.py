@@ -148,7 +148,9 @@ def _typed(value: Any, hint: Any, field: dataclasses.Field[Any]) -> Any:
 def _meaning(value: Any, kinds: list[Any]) -> Any:
     """The number or the member of an enum that some text may stand for."""
     value = value.item() if getattr(value, "ndim", None) == 0 else value
-    members: Any = (kind.__members__.__getitem__ for kind in kinds if isinstance(kind, enum.EnumType))
+    members: Any = (
+        kind.__members__.__getitem__ for kind in kinds if isinstance(kind, enum.EnumType)
+    )
     for convert in (*members, int, float) if isinstance(value, str) else ():
         with suppress(KeyError, ValueError):
             return convert(value)
