@@ -63,6 +63,8 @@ class Pool:
 
     def draw(self, shape: int | tuple[int, int]) -> Ints:
         """Places in `agents`."""
+        if len(self.agents) == 1:
+            return np.zeros(shape, np.int64)
         if len(set(self._chances)) == 1:  # released seeds give these draws
             return self.random.integers(len(self.agents), size=shape)
         return self.random.choice(len(self.agents), shape, p=self._chances)

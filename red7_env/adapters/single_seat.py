@@ -48,6 +48,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self._seated: list[Opponent] = []
         self._drawn = np.zeros(self.rules.players, np.int64)
         self._seat = self._redeals = 0
+        self._learner = self._aec.possible_agents[self._seat]
         self._awaits_learner = False
 
     @property
@@ -83,49 +84,44 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self._aec.step(action)
         self._play_opponents()
         observation, info = self._observe()
-        return observation, self._aec.rewards[self._learner], self._ended, False, info
+        reward, ended = self._aec.rewards[self._learner], not self._awaits_learner
+        return observation, reward, ended, False, info
 
     def render(self) -> Any:
         """The table as a spectator sees it, with every hand face up."""
         return self._aec.render()
 
-    @property
-    def _learner(self) -> str:
-        return self._aec.possible_agents[self._seat]
-
-    @property
-    def _ended(self) -> bool:
-        return self._aec.terminations[self._learner]
-
     def _deal(self, options: Info | None) -> None:
         players, agents, random = self.rules.players, self._pool.agents, self.np_random
         self._drawn = self._pool.draw(players)
-        self._seated = [agents[place] for place in self._drawn]
+        self._seated = [agents[place] for place in self._drawn.tolist()]
         self._seat = int(random.integers(players))
         self._aec.reset(int(random.integers(SEED_MASK)), options)
         if options and options.get("position") is not None:
             self._seat = self.game.to_move
-        self._drawn[self._seat] = LEARNER
+        self._drawn[self._seat], self._learner = LEARNER, self._aec.possible_agents[self._seat]
 
     def _play_opponents(self) -> None:
         self._awaits_learner = False  # and it stays so if an opponent raises
-        game = self.game
-        while not self._ended and game.to_move != self._seat:
-            agent = self._seated[game.to_move]
-            with within(name_of(agent)):
-                try:
-                    action = move_of(agent, game.view(game.to_move))
-                except ForfeitError:
-                    self._aec.forfeit()
-                    break
+        aec, game, learner = self._aec, self.game, self._learner
+        while not aec.terminations[learner] and (seat := game.to_move) != self._seat:
+            agent = self._seated[seat]
+            try:
+                action = move_of(agent, game.view(seat))
                 if action not in game.legal_actions():
-                    game.step(action)  # this raises with the reason, where `_aec` might forfeit
-            self._aec.step(action)
-        self._awaits_learner = not self._ended
+                    game.step(action)  # this raises with the reason, where `aec` might forfeit
+            except ForfeitError:
+                aec.forfeit()
+            except Red7Error:
+                with within(name_of(agent)):  # around each move, it would slow the step
+                    raise
+            else:
+                aec.step(action)
+        self._awaits_learner = not aec.terminations[learner]
 
     def _observe(self) -> tuple[Floats, Info]:
         seen = self._aec.observe(self._learner)
-        if self._ended:
+        if self._aec.terminations[self._learner]:
             # Libraries take a softmax or a maximum over the last mask too, so it is not empty.
             seen["action_mask"][FOLD] = 1
         return seen["observation"], {
