@@ -32,7 +32,7 @@ gymnasium.register(
     entry_point="red7_env.adapters.single_seat:SingleSeatEnv",
     vector_entry_point="red7_env.adapters.vector:SingleSeatVectorEnv",
 )
-if hasattr(pettingzoo, "register"):  # older releases have no registry
+if hasattr(pettingzoo, "register"):  # AgileRL pins a release without a registry
     pettingzoo.register("aec", "red7/red7-v0", entry_point="red7_env:env")
 
 __all__ = [

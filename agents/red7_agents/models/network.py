@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 
 from red7_agents.features.belief_features import BELIEF_FEATURE_COUNT
@@ -80,11 +81,7 @@ def quickest_dtype(device: torch.device) -> torch.dtype:
 
 @cache
 def _cpu_has_bfloat16() -> bool:
-    if hasattr(torch.cpu, "get_capabilities"):
-        capabilities = torch.cpu.get_capabilities()
-        return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
-    # Older releases of torch can tell only through this, and the oldest not at all.
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())
+    return bool(get_host_cpu_features().get("avx512bf16"))
 
 
 @torch.no_grad()  # or a scripted module's copy stays tied to the original
