@@ -39,11 +39,13 @@ class Example(NamedTuple):
 
 EXAMPLES = {
     "sb3_ppo": Example("sb3-contrib, on move features", least_share=56, games=20_000),
+    "sb3_stock": Example("sb3-contrib's stock policy, on the observation", SHARED, "random", 50),
     "torchrl_ppo": Example("TorchRL, on move features", least_share=56, games=20_000),
     "tianshou_ppo": Example("Tianshou, on move features"),
     "agilerl_ppo": Example("AgileRL, on move features", ("agilerl",)),
     "rllib_self_play": Example("RLlib, on move features", ("rllib",)),
     "openspiel_nfsp": Example("OpenSpiel, on the information state", SHARED, "random", 50),
+    "ppo_from_scratch": Example("one file, on the observation", least_share=51, games=20_000),
     "history_model": Example("our trainer, reading the round's moves", least_share=56),
     "all_seeing_critic": Example("our trainer, with a critic that sees all hands"),
     "clone_pretrained": Example("a plain torch loop, imitating `pretrained`", least_share=56),

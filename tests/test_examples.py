@@ -1,10 +1,13 @@
 """The examples that need no other library. benchmarks/libraries.py trains them in full."""
 
+import itertools
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import red7_agents
-from examples import all_seeing_critic, clone_pretrained, history_model, psro
+from examples import all_seeing_critic, clone_pretrained, history_model, ppo_from_scratch, psro
 from red7_env import Rules
 
 pytestmark = pytest.mark.slow
@@ -18,6 +21,13 @@ def share_against(name, printed):
 def test_an_own_model_learns(example, capsys):
     example.main(steps=20_000, games=400)
     assert share_against("random", capsys.readouterr().out) > 70
+
+
+def test_ppo_from_scratch_learns(capsys, monkeypatch):
+    ticks = itertools.count()  # a second for each update
+    monkeypatch.setattr(ppo_from_scratch, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
+    ppo_from_scratch.main(ppo_from_scratch.Args(minutes=0.4, num_envs=512, games=1000))
+    assert share_against("random", capsys.readouterr().out) > 60
 
 
 def test_the_clone_learns_and_is_saved(tmp_path, capsys):

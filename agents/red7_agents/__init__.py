@@ -26,10 +26,9 @@ if TYPE_CHECKING:
     from red7_agents.algorithms.ppo import PPO
     from red7_agents.algorithms.vine_ppo import VinePPO
     from red7_agents.evaluation.curves import plot_runs
-    from red7_agents.models.building import save
     from red7_agents.models.evaluator import Evaluator, score_actions
     from red7_agents.models.network import BeliefNetwork, LookaheadNetwork, MoveNetwork
-    from red7_agents.players.network import NetworkAgent
+    from red7_agents.players.network import NetworkAgent, save
     from red7_agents.players.rollout import rollout
     from red7_agents.players.search import SearchAgent
     from red7_agents.training.best_response import best_response
@@ -50,7 +49,7 @@ _LATER = {
     "bounded": "algorithms.base",
     "plot_runs": "evaluation.curves",
     "rollout": "players.rollout",
-    "save": "models.building",
+    "save": "players.network",
     "score_actions": "models.evaluator",
     "train": "training.train",
 }

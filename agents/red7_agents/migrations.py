@@ -8,6 +8,7 @@ from red7_env.errors import quote
 
 CHECKPOINT_FORMAT = RUN_FORMAT = 4
 
+_AS_IT_WAS: dict[str, Any] = {"start_weight": 0, "eval_temperature": 0.0}
 _OLD_MODELS = {"ReadingNetwork": "BeliefNetwork"}
 _TIMINGS = {"playouts": "rollouts", "seconds_playouts": "seconds_rollouts"}
 
@@ -22,7 +23,7 @@ def run_settings(values: dict[str, Any], version: object) -> dict[str, Any]:
         return values
     # Class attributes served as settings, and may by now be fields of the algorithm's `Config`.
     attributes = values.pop("class_attributes", None)
-    values = {"start_weight": 0, **(attributes if isinstance(attributes, dict) else {}), **values}
+    values = _AS_IT_WAS | (attributes if isinstance(attributes, dict) else {}) | values
     if version != 3:
         values.setdefault("eval_opponents", ["greedy", "random"])
     if "judged_moves" in values:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from os.path import exists, expanduser  # unlike Path's methods, these survive any name
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,7 +18,7 @@ from red7_agents.players.pimc import PimcAgent
 from red7_agents.players.policy import import_agent
 from red7_agents.small_games.nash import NashAgent
 from red7_env import Red7Error, Rules
-from red7_env.errors import checked_seed, quote, whole_number, within
+from red7_env.errors import checked_seed, quote, real_number, whole_number, within
 from red7_env.files import PathLike
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 MAX_EFFORT = 1_000_000
 
 _WITH_SEARCH = re.compile(r"(.+)\+ *search *(?::([^/\\]*))?", re.IGNORECASE)
+_WITH_SAMPLE = re.compile(r"(.+)\+ *sample *(?::([^/\\+]*))?", re.IGNORECASE)
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
 _MAX_NAME_LENGTH = 4096
 
@@ -51,13 +53,14 @@ class AgentName(NamedTuple):
     effort: tuple[int, ...] = ()
     """The number after a colon, if there is one."""
     searches: bool = False
+    temperature: float = 0.0
 
     @property
     def has_weights(self) -> bool:
         return self.kind == FILE or self.kind in pretrained.GENERATIONS
 
 
-def parse(name: PathLike) -> AgentName:
+def parse(name: PathLike, is_suffixed: bool = False) -> AgentName:
     """A built-in name wins over a file of that name, and any other file over the other forms."""
     if not isinstance(name, str | os.PathLike):
         raise Red7Error(
@@ -69,13 +72,14 @@ def parse(name: PathLike) -> AgentName:
         raise Red7Error(
             f"unknown agent {quote(text)}: a name has at most {_MAX_NAME_LENGTH} letters"
         )
-    if not is_there and (found := _WITH_SEARCH.fullmatch(text.strip())):
-        network = found[1].strip()
-        is_twice = _WITH_SEARCH.fullmatch(network) and not exists(network)  # noqa: PTH110
-        if is_twice or (base := parse(network)).searches:
-            raise Red7Error(f"{quote(text)} searches twice")
-        if base.effort:
-            raise Red7Error(f"search needs a network, such as pretrained, not {quote(network)}")
+    searching, sampling = (form.fullmatch(text.strip()) for form in (_WITH_SEARCH, _WITH_SAMPLE))
+    if not is_there and (found := sampling or searching):
+        if is_suffixed or (base := parse(found[1].strip(), is_suffixed=True)).searches:
+            raise Red7Error("an agent takes one +search or +sample, and expert has its +search")
+        if base.effort or (sampling and not base.has_weights):
+            raise Red7Error(f"{quote(text)} needs a network before its +, such as pretrained")
+        if sampling:
+            return base._replace(temperature=_temperature(found[2]))
         return base._replace(effort=_effort(found[2], "search"), searches=True)
     if not isinstance(name, str):
         return AgentName(FILE, text)
@@ -99,18 +103,18 @@ def load(
 ) -> Agent:
     """A built-in agent, the one in a checkpoint or run folder, `llm:MODEL` or `module:name`.
 
-    `+search` or `+search:ROLLOUTS` after a network's name adds search. A built-in name wins over a
-    file of that name, which `./name` reaches. `model` is the class of a checkpoint's model, if that
-    is your own. With a `temperature`, a network samples its moves.
+    After a network's name, `+search` or `+search:ROLLOUTS` adds search. With `+sample`,
+    `+sample:TEMPERATURE` or a `temperature`, it samples its moves. A built-in name wins over a file
+    of that name, which `./name` reaches. `model` is the class of your own model in a checkpoint.
     """
     checked_seed(seed)
     parsed = parse(name)
-    if temperature and (parsed.searches or not parsed.has_weights):
+    if temperature and (parsed.searches or parsed.temperature or not parsed.has_weights):
         hint = "write +temperature:T after it" if parsed.kind == LLM else "only plain networks do"
         raise Red7Error(f"{name} takes no temperature here: {hint}")
     agent: Agent
     if parsed.has_weights:
-        agent = load_network(parsed, model, temperature, seed)
+        agent = load_network(parsed, model, temperature or parsed.temperature, seed)
     elif parsed.kind == LLM:
         agent = endpoint_agent(parsed.source)
     elif parsed.kind == IMPORT:
@@ -182,6 +186,13 @@ def _may_exist(path: Path) -> bool:
     except (OSError, ValueError):
         return False
     return True
+
+
+def _temperature(text: str | None) -> float:
+    number: object = text
+    with suppress(ValueError):
+        number = float(text if text is not None else 1)
+    return real_number(number, "the temperature after 'sample:'")
 
 
 def _effort(text: str | None, kind: str) -> tuple[int, ...]:

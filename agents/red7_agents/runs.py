@@ -25,8 +25,10 @@ KEPT_SPREAD = 10
 
 _MAX_CONFIG_BYTES = 1_000_000
 # The keys of a config in which the seeds of one experiment may differ.
-_NOT_OF_THE_METHOD = ("steps", "minutes", "checkpoint_steps")
-_OF_THE_CURVE = "eval_"
+_NOT_OF_THE_METHOD = (
+    *("steps", "minutes", "checkpoint_steps"),
+    *("eval_opponents", "eval_steps", "eval_games", "eval_openings"),
+)
 _NUMBERED = re.compile(r"step-([0-9]+)\.safetensors")
 
 
@@ -109,5 +111,5 @@ def _method(folder: Path, column: str) -> dict[str, str]:
     return {
         name: " ".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in config.items()
-        if name not in _NOT_OF_THE_METHOD and not name.startswith(_OF_THE_CURVE)
+        if name not in _NOT_OF_THE_METHOD
     }

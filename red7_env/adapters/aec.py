@@ -116,7 +116,7 @@ class Red7Env(AECEnv):  # type: ignore[misc]
         agents = self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._zeros.copy(), self._zeros.copy()
         self.terminations, self.truncations = self._none_done.copy(), self._none_done.copy()
-        self.infos = {agent: {"illegal_action": 0} for agent in agents}
+        self._inform()
         self.agent_selection = agents[self._game.to_move]
         if self.render_mode == "human":
             self.render()
@@ -158,6 +158,8 @@ class Red7Env(AECEnv):  # type: ignore[misc]
             self._forfeit(error)
         else:
             self.agent_selection = self.possible_agents[game.to_move]
+            if self.rules.scoring and (game.over or game.rounds != self._informed_rounds):
+                self._inform()
             if game.over:
                 self._end(game.payoffs)
         if self.render_mode == "human":
@@ -185,8 +187,19 @@ class Red7Env(AECEnv):  # type: ignore[misc]
     def forfeit(self) -> None:
         """End the episode as the mover's loss."""
         offender = self.agent_selection
-        self.infos = {agent: {"illegal_action": int(agent == offender)} for agent in self.agents}
+        self._inform(offender)
         self._end(forfeit_payoffs(self.game.view(self._seats[offender])))
+
+    def _inform(self, offender: str | None = None) -> None:
+        game, self._informed_rounds = self.game, self.game.rounds
+        scores = game.scores if self.rules.scoring else [0] * self.rules.players
+        self.infos = {
+            agent: {
+                "illegal_action": int(agent == offender),
+                "scores": np.array(scores[seat:] + scores[:seat]),
+            }
+            for agent, seat in self._seats.items()
+        }
 
     def _end(self, payoffs: list[float]) -> None:
         self._ended = True

@@ -37,6 +37,14 @@ class Seating:
         exact = payoff_of(win_shares(own, self._players), self._players)
         return np.where(self.ended, exact, 0.0)
 
+    @property
+    def scores(self) -> Ints:
+        """By seat, the learner's first."""
+        if not self.batch.rules.scoring:
+            return np.zeros_like(self.drawn)
+        seats = (self.seats[:, None] + np.arange(self._players)) % self._players
+        return np.take_along_axis(self.batch.engine_views()["scores"], seats, 1).astype(np.int64)
+
     def deal(self, rows: Ints, pool: Pool) -> None:
         """Start new games, and play them up to the learner's first move."""
         self.redeals[rows] = -1

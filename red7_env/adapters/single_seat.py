@@ -120,7 +120,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
         self._awaits_learner = not aec.terminations[learner]
 
     def _observe(self) -> tuple[Floats, Info]:
-        seen = self._aec.observe(self._learner)
+        seen, info = self._aec.observe(self._learner), self._aec.infos[self._learner]
         if self._aec.terminations[self._learner]:
             # Libraries take a softmax or a maximum over the last mask too, so it is not empty.
             seen["action_mask"][FOLD] = 1
@@ -129,5 +129,6 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
             "seat": self._seat,
             "opponents": self._drawn.copy(),
             "redeals": self._redeals,
-            **self._aec.infos[self._learner],
+            "illegal_action": info["illegal_action"],
+            "scores": info["scores"].copy(),
         }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Text
 from gymnasium.vector.utils import read_from_shared_memory
 
@@ -103,7 +104,8 @@ class TextEnv(gymnasium.Env[str, str]):
         return prompt(self.view, self._legal_moves)
 
     def _info(self, invalid: bool = False) -> Info:
-        return {"seat": self._seat, "invalid_reply": int(invalid)}
+        scores = np.roll(self._env.game.scores, -self._seat)
+        return {"seat": self._seat, "invalid_reply": int(invalid), "scores": scores}
 
 
 text_env = TextEnv

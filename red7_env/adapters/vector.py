@@ -242,6 +242,7 @@ class SingleSeatVectorEnv(VectorEnv[Floats, Any, Any]):
             "opponents": seating.drawn * present[:, None],
             "redeals": seating.redeals * present,
             "illegal_action": seating.forfeited.astype(np.int64),
+            "scores": seating.scores * present[:, None],
         }
         return infos | {f"_{key}": present.copy() for key in infos}
 

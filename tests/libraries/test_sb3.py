@@ -5,6 +5,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+import red7_agents
 from red7_agents.wrappers import VectorMoveFeatures
 from red7_env import Red7Error
 from red7_env.wrappers import CardByCard
@@ -159,3 +160,25 @@ def test_an_sb3_model_as_an_opponent_is_pointed_to_policy_agent():
     model = importlib.import_module("sb3_contrib").MaskablePPO("MlpPolicy", SB3VecEnv(native()))
     with pytest.raises(Red7Error, match="PolicyAgent"):
         native(opponents=model)
+
+
+def test_what_five_lines_train_is_one_of_our_checkpoints(tmp_path):
+    from sb3_contrib import MaskablePPO
+
+    from red7_agents.sb3 import MovePolicy, make_env
+
+    envs = make_env(2, players=3, variant="full", opponents="greedy")
+    model = MaskablePPO(MovePolicy, envs, n_steps=32, seed=0, policy_kwargs={"net_arch": [8]})
+    before = [weights.clone() for weights in model.policy.network.parameters()]
+    model.learn(64).save(tmp_path / "model.zip")
+    network = MaskablePPO.load(tmp_path / "model.zip").policy.network
+    assert not any(a.equal(b) for a, b in zip(before, network.parameters(), strict=True))
+
+    red7_agents.save(network, tmp_path / "mine.safetensors")
+    agent, games = red7_agents.load(tmp_path / "mine.safetensors"), envs.venv.envs.unwrapped.batch
+    rows, _ = model.predict(
+        envs.reset(), action_masks=envs.env_method("action_masks"), deterministic=True
+    )
+    assert agent.act_batch(games).tolist() == games.legal[[0, 1], rows].tolist()
+    with pytest.raises(Red7Error, match="needs the move features"):
+        MaskablePPO(MovePolicy, gymnasium.make("red7/Red7-v0"))

@@ -179,7 +179,7 @@ def test_a_live_tensorboard_follows_a_resumed_run(tmp_path):
     train(tmp_path, "--steps", 256)
     live = EventAccumulator(str(tmp_path / runs.TENSORBOARD)).Reload()
     resume(tmp_path, "--steps", 512)
-    points = live.Reload().Scalars("entropy")
+    points = live.Reload().Scalars("win_share_greedy")
     assert [point.step for point in points] == [256, 512]
     assert all(started <= point.wall_time <= time.time() for point in points)
 

@@ -155,7 +155,7 @@ class Idle(red7_agents.Algorithm):
     [
         ({"model": lambda features: torch.nn.Linear(features, 1)}, r"shape \(\d+, 2\)"),
         ({"model": lambda features: torch.nn.Linear(7, 2)}, "fails on .* RuntimeError"),
-        ({"model": lambda: None}, "cannot build the model"),
+        ({"model": lambda first, second: None}, "cannot build the model"),
         ({"model": lambda features: torch.nn.ReLU()}, "with parameters"),
         ({"model": "nowhere:Net"}, "cannot import 'nowhere'"),
         ({"model": Deep, "widths": 4}, "--widths is for the built-in"),

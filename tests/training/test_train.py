@@ -77,7 +77,7 @@ def test_a_run_folder_holds_config_metrics_picture_and_checkpoints(finished):
 )
 def test_costly_points_are_fewer_for_each_doubling(variant, points):
     curve = Curve(RunConfig(variant=variant), None, None)
-    assert sum(curve.is_due(Progress(updates)) for updates in range(64, 128)) == points
+    assert sum(curve.is_due(Progress(updates), 0) for updates in range(64, 128)) == points
 
 
 def test_the_printed_evaluation_command_works(tmp_path, capsys):

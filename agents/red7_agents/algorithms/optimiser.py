@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from red7_agents.models.network import OUTPUTS, quickest_dtype
+from red7_env.engine import ACTIONS
 
 # About where a long run's rate ends. That for a fresh network would shake trained weights loose.
 FINE_TUNING_RATE = 0.0003
@@ -101,7 +102,10 @@ class MuonWithAdam:
 
 @torch.no_grad()
 def update_average(average: nn.Module, latest: nn.Module, update: int) -> None:
-    """Polynomial-decay averaging, which does the job of annealing the rate to zero."""
+    """Polynomial-decay averaging, which does the job of annealing the rate to zero.
+
+    At `update` 0 the latest weights replace the average.
+    """
     weight = (_AVERAGE_POWER + 1) / (_AVERAGE_POWER + 1 + update)
     get_ema_multi_avg_fn(1 - weight)([*average.parameters()], [*latest.parameters()], None)
     averaged = dict(latest.named_parameters(remove_duplicate=False))
@@ -113,4 +117,4 @@ def _hidden_matrices(model: Any) -> list[Tensor]:
     if hasattr(model, "hidden_matrices"):
         return list(model.hidden_matrices())
     layers = (layer for layer in model.modules() if isinstance(layer, nn.Linear))
-    return [layer.weight for layer in layers if layer.out_features > OUTPUTS]
+    return [layer.weight for layer in layers if OUTPUTS < layer.out_features != ACTIONS]

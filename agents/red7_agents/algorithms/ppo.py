@@ -2,7 +2,9 @@
 
 It learns only from the moves that it played. An entropy bonus and a penalty on the KL divergence
 from the policy that played regularise it, as in magnetic mirror descent with a uniform magnet
-(Sokota and others, 2023, arXiv:2206.05825).
+(Sokota and others, 2023, arXiv:2206.05825). Its sampled policy settles short of an equilibrium.
+`magnet` adds a pull towards an earlier policy, which is refreshed now and then, as that paper and
+Nash policy gradient do (Yu and others, 2025, arXiv:2510.18183).
 """
 
 from dataclasses import dataclass
@@ -36,12 +38,18 @@ class PPO(Algorithm):
         learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
         """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
         With --init, the default is 0.0003."""
+        average: bool = True
+        """The agent is a running average of the weights. With --no-average it is the last ones."""
         start_weight: int = bounded(0, 0, 10**6, with_init=FINE_TUNING_START_WEIGHT)
         """As how many updates the first weights count in the running average; 300 with --init."""
         entropy: float = bounded(0.1, 0)
         """The entropy bonus."""
         kl: float = bounded(0.05, 0)
         """The penalty on the KL divergence from the policy that played."""
+        magnet: float = bounded(0.0, 0)
+        """The penalty on the KL divergence from the magnet, an earlier policy."""
+        magnet_updates: int = bounded(16, 1)
+        """The magnet becomes the present policy after each this many updates."""
         clip: float = bounded(0.2, 0)
         """PPO's clip range."""
         gae_lambda: float = bounded(0.8, 0, 1)
@@ -60,6 +68,7 @@ class PPO(Algorithm):
     def __init__(self, model: nn.Module, settings: Any) -> None:
         super().__init__(model, settings)
         self.policy = frozen_copy(model)  # the running average
+        self.magnet = frozen_copy(model) if self.config.magnet else None
         self.optimiser = MuonWithAdam(model, self.config.learning_rate)
 
     def collect(self, worker: Worker, actor: nn.Module) -> Experience:
@@ -103,6 +112,9 @@ class PPO(Algorithm):
         value_loss = binary_cross_entropy_with_logits(value_logits[:, 0], batch["returns"])
 
         regularisers = config.kl * kl - config.entropy * entropy
+        if self.magnet is not None:
+            log_magnet = batch["moves"].scored_by(self.magnet)[0].log_softmax(1)
+            regularisers += config.magnet * (policy * (log_policy - log_magnet)).sum(1).mean()
         weights, values = torch.full_like(ratio, 1 / len(ratio)), value_logits[:, 0].sigmoid()
         return {
             "loss": policy_loss + regularisers + config.value_weight * value_loss,
@@ -119,7 +131,10 @@ class PPO(Algorithm):
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
             self.optimiser.step(workers.updates)
-        update_average(self.policy, self.model, workers.updates + self.config.start_weight)
+        averaged = workers.updates + self.config.start_weight if self.config.average else 0
+        update_average(self.policy, self.model, averaged)
+        if self.magnet is not None and (workers.updates + 1) % self.config.magnet_updates == 0:
+            self.magnet.load_state_dict(self.policy.state_dict())
         return {"learning_rate": self.optimiser.rate_at(workers.updates)}
 
 

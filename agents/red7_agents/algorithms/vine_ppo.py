@@ -35,6 +35,8 @@ class VinePPO(Algorithm):
         learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
         """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
         With --init, the default is 0.0003."""
+        average: bool = True
+        """The agent is a running average of the weights. With --no-average it is the last ones."""
         start_weight: int = bounded(0, 0, 10**6, with_init=FINE_TUNING_START_WEIGHT)
         """As how many updates the first weights count in the running average; 300 with --init."""
         entropy: float = bounded(0.025, 0)
@@ -111,5 +113,6 @@ class VinePPO(Algorithm):
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
             self.optimiser.step(workers.updates)
-        update_average(self.policy, self.model, workers.updates + self.config.start_weight)
+        averaged = workers.updates + self.config.start_weight if self.config.average else 0
+        update_average(self.policy, self.model, averaged)
         return {"learning_rate": self.optimiser.rate_at(workers.updates)}

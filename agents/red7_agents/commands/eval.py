@@ -27,6 +27,7 @@ from red7_env.record import Record
 
 MAX_RECORDS = 100_000
 MAX_GRADED_DEALS = 1000
+_SMALLEST_GAP = 0.002
 _TIMES = {2: "twice", 3: "three times", 4: "four times"}
 
 
@@ -62,7 +63,8 @@ def run(options: Options) -> None:
             raise Red7Error(f"--{name} is not for --exact, which covers every deal")
         result = exact_result(side, rival, rules)
         won = f"{side.name} wins exactly {result.share:.3%} against {rival.name} in {rules.variant}"
-        text = "\n".join([won, *result.notes])
+        policies = (f"{it.name}: {it.policy}" for it in (side, rival) if it.policy)
+        text = "\n".join([won, *policies, *result.notes])
         say(_as_json(options, side, rival, result, None) if options.json else text)
         return
     records = None
@@ -144,6 +146,7 @@ def _as_json(
         report["agent_loss_per_move"] = asdict(loss)
     for role, each in ("agent", side), ("opponent", rival):
         report |= {f"{role}_{key}": share for key, share in each.reply_shares.items()}
+        report |= {f"{role}_policy": each.policy} if each.policy else {}
     return json.dumps(report, indent=2)
 
 
@@ -165,6 +168,11 @@ def _as_text(
         f"  time a move  {side.name} {duration(side.seconds_per_move)}, "
         f"{rival.name} {duration(rival.seconds_per_move)}",
     ]
+    if result.low <= result.fair_share <= result.high:
+        gap = max(abs(result.share - result.fair_share), _SMALLEST_GAP)
+        needed = f"about {result.games_to_show(gap):,} games"
+        lines.insert(-1, f"  to settle it {needed}, if the true gap is {100 * gap:.1f} points")
+    lines += [f"  policy       {it.name}: {it.policy}" for it in (side, rival) if it.policy]
     if loss:
         lines.append(f"  loss a move  {loss}")
     for each in (side, rival):

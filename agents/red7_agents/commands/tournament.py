@@ -82,6 +82,8 @@ def run(options: Options) -> None:
 
     report = _as_json(options, standings, None if anchor is None else entrants[anchor].name)
     caption = f"Each match: {options.describe(deals)}"
+    if any(side.policy for side in sides.values()):
+        caption += "\nNetworks play their likeliest move, unless their name has +sample"
     try:
         saved = _save(folder, report, standings, seeds, rules.players, caption)
     finally:  # a full disk must not lose the results

@@ -11,6 +11,7 @@ from red7_agents import runs
 from red7_agents.commands.output import progress_display, red7_command, say, tell
 from red7_agents.evaluation.curves import win_shares
 from red7_agents.play.narration import counted
+from red7_agents.result import policy_label
 from red7_agents.training.config import NAMES, RunConfig, algorithm_of
 from red7_agents.training.launch import settings_with_code
 from red7_agents.training.loop import Run
@@ -72,6 +73,8 @@ def _status(progress: Progress) -> str:
     parts += [f"vs {opponent} {point[name]:.1%}" for name, opponent in win_shares(point).items()]
     if "exploitability" in point:
         parts.append(f"exploitability {100 * point['exploitability']:.2f}")
+    if point:
+        parts.append(f"({policy_label(point.get('eval_temperature', 0))})")
     return "  ".join(parts)
 
 
@@ -103,12 +106,13 @@ def _closing(run: Run, path: Path) -> str:
     game = ["--players", rules.players, "--variant", rules.variant, *_code_flags(config, "model")]
     if config.target is not None:
         game += ["--target", config.target]
+    agent = f"{path}+sample:{config.eval_temperature:g}" if config.eval_temperature else path
     total = max(progress.total_seconds, 1e-9)
     spent = ((name, seconds) for name, seconds in progress.seconds.items() if seconds)
     phases = ", ".join(f"{name} {seconds / total:.0%}" for name, seconds in spent)
     return (
         f"Trained {progress.steps:,} steps in {total / 60:.1f} minutes ({phases}).\n"
         f"Learning curve: {path / runs.CURVE}\n"
-        f"Evaluate it:     {red7_command('eval', path, 'greedy', '--games', 20000, *game)}\n"
-        f"Play against it: {red7_command('play', '--opponent', path, *game)}"
+        f"Evaluate it:     {red7_command('eval', agent, 'greedy', '--games', 20000, *game)}\n"
+        f"Play against it: {red7_command('play', '--opponent', agent, *game)}"
     )

@@ -13,6 +13,7 @@ from matplotlib.ticker import PercentFormatter
 
 from red7_agents import runs
 from red7_agents.evaluation.figures import draw_seeds, label, style_exploitability, style_steps_axes
+from red7_agents.result import policy_label
 from red7_env import Red7Error
 from red7_env.errors import quote
 from red7_env.files import PathLike, read_at_most, user_path
@@ -84,6 +85,9 @@ def _draw(axes: Axes, groups: Mapping[str, Sequence[Rows]], metrics: Sequence[st
     has_intervals = any(f"{metrics[0]}_low" in seeds[0][-1] for seeds in groups.values())
     title = "Mean and range over seeds" if banded else "During training"
     title += ", with 95% intervals" * has_intervals
+    if are_shares or metrics[0].startswith(_EXPLOITABILITY):
+        temperatures = {seeds[0][-1].get("eval_temperature", 0) for seeds in groups.values()}
+        title += f"\nPolicy: {'; '.join(map(policy_label, sorted(temperatures)))}"
     axes.set_title(title, size=11)
 
 

@@ -1,5 +1,6 @@
 """From a user's class, or from a checkpoint, to a model that is known to run."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -13,7 +14,6 @@ from red7_agents.imports import described, imported, name_of, same_name
 from red7_agents.models.checkpoint import (
     Checkpoint,
     DamagedCheckpointError,
-    save_checkpoint,
 )
 from red7_agents.models.evaluator import Evaluator
 from red7_agents.models.inputs import INPUTS
@@ -21,10 +21,9 @@ from red7_agents.models.network import BUILT_IN_MODELS, OUTPUTS, MoveNetwork, co
 from red7_agents.models.threads import evaluating, seeded, single_threaded
 from red7_env import Game, Red7Error
 from red7_env.errors import within
-from red7_env.files import PathLike, user_path
 
-# A class or function that takes the number of features, its import path, or a module to copy.
-Model = Callable[[int], nn.Module] | nn.Module | str
+# A class or function that may take the number of features, its import path, or a module to copy.
+Model = Callable[..., nn.Module] | nn.Module | str
 
 MAX_LAYERS = 16
 
@@ -49,12 +48,19 @@ def new_model(model: Model, seed: int, widths: Sequence[int] | None = None) -> n
         make = partial(make, widths=widths)
     with seeded(seed), single_threaded():
         try:
-            built = copy_of(make) if isinstance(make, nn.Module) else make(FEATURES)
+            built = copy_of(make) if isinstance(make, nn.Module) else make(*_arguments_for(make))
         except Exception as error:
             raise Red7Error(
                 f"cannot build the model {name} from the number of features: {described(error)}"
             ) from error
         return checked_evaluator(built, name).model.eval()  # this also gives lazy layers weights
+
+
+def _arguments_for(make: Any) -> list[int]:
+    """The number of features, for a model whose first parameter needs a value or is `features`."""
+    first = next(iter(inspect.signature(make).parameters.values()), None)
+    is_told = first and (first.name == "features" or first.default is first.empty)
+    return [FEATURES] if is_told else []
 
 
 @single_threaded()
@@ -80,13 +86,6 @@ def checked_evaluator(model: nn.Module, name: str | None = None) -> Evaluator:
             f"shape ({len(actions)}, {OUTPUTS}) or wider for {len(actions)} moves, not {shape}"
         )
     return evaluator
-
-
-def save(module: nn.Module, path: PathLike) -> None:
-    """Write any model as a checkpoint, which `load` opens. It replaces a file that is there."""
-    if not is_finite(checked_evaluator(module).model):
-        raise Red7Error("the model's weights are not finite")
-    save_checkpoint(user_path(path), checkpoint_of(module))
 
 
 def checkpoint_of(model: Any, name: str | None = None) -> Checkpoint:

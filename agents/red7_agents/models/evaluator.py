@@ -19,9 +19,8 @@ from red7_env import Batch, Red7Error
 from red7_env.engine import MAX_LEGAL, Floats, Ints
 from red7_env.errors import quote, whole_number
 
-# On a CPU the features of this many moves stay in the cache. A GPU prefers few, large calls.
-_CPU_CHUNK = 1024
-_GPU_CHUNK = 65536
+# On a CPU the features of this many moves stay in the cache. Else few, large calls are best.
+_SMALL_CHUNK, _LARGE_CHUNK = 1024, 65536
 
 
 class Evaluator:
@@ -47,7 +46,8 @@ class Evaluator:
         self, games: InformationStates, starts: Ints, batch_index: Ints, actions: Ints
     ) -> "ActionScores":
         """Of only these legal moves, laid out as in `ActionScores`."""
-        chunk = _CPU_CHUNK if next(self.model.parameters()).is_cpu else _GPU_CHUNK
+        is_small = self.signature.takes_features and next(self.model.parameters()).is_cpu
+        chunk = _SMALL_CHUNK if is_small else _LARGE_CHUNK
         outputs = np.empty((OUTPUTS, len(actions)), np.float32)
         with single_threaded(), torch.inference_mode():
             for start in range(0, len(actions), chunk):
@@ -88,6 +88,14 @@ class ActionScores:
     def argmax(self) -> Ints:
         """The index of each game's likeliest move."""
         return self.top(1)[:, 0]
+
+    def choice(self, temperature: float, random: np.random.Generator | None) -> Ints:
+        """The index of a sampled move in each game, or at a temperature of 0 of the likeliest."""
+        if not temperature:
+            return self.argmax()
+        if random is None:
+            raise Red7Error("a temperature needs random=, a NumPy generator such as worker.random")
+        return self.sample(random, 1, temperature)[:, 0]
 
     def softmax(self, temperature: float = 1.0) -> NDArray[np.float64]:
         """Each move's chance."""

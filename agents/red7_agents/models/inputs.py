@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from red7_agents.features.information_states import InformationStates
 from red7_env import Red7Error
-from red7_env.engine import Ints
+from red7_env.engine import ACTIONS, Ints
 from red7_env.errors import quote
 
 PER_POSITION = ("observations", "information_states")
@@ -38,6 +38,15 @@ class Signature:
         declared = (declared,) if isinstance(declared, str) else tuple(declared)
         is_scripted = isinstance(model, torch.jit.ScriptModule)
         return _signature(nn.Module.forward if is_scripted else type(model).forward, declared)
+
+    @property
+    def takes_features(self) -> bool:
+        return any(name in _FEATURE_BLOCKS for name in self.names)
+
+    @property
+    def answers_for_positions(self) -> bool:
+        """With a logit for each action number and one value, as it is told of no move."""
+        return all(name in PER_POSITION for name in self.names)
 
     def tensors(
         self, info_states: InformationStates, batch_index: Ints, actions: Ints, weights: Tensor
@@ -65,12 +74,27 @@ class Signature:
         first, rest = self.names[: self.positional], self.names[self.positional :]
         outputs = model(*map(inputs.get, first), **{name: inputs[name] for name in rest})
         moves = move_count(inputs)
+        if self.answers_for_positions:
+            outputs = _by_move(outputs, inputs, len(inputs[self.names[0]]))
         if isinstance(outputs, tuple | list):
             outputs = torch.column_stack([part.reshape(moves, -1) for part in outputs])
         if moves == 1:  # a `squeeze` drops the only row
             outputs = outputs.reshape(1, -1)
         result: Tensor = outputs.float()
         return result
+
+
+def _by_move(outputs: Any, inputs: Inputs, positions: int) -> list[Tensor]:
+    """Each move gets its action's logit, and its position's value and further outputs."""
+    logits, *others = outputs if isinstance(outputs, tuple | list) else [outputs]
+    if not others or logits.shape != (positions, ACTIONS) or others[0].numel() != positions:
+        raise Red7Error(
+            f"told of no move, it must return logits of shape (positions, {ACTIONS}), and then the "
+            f"logit of winning, not {[tuple(part.shape) for part in (logits, *others)]}"
+        )
+    rows = inputs["batch_index"]
+    chosen = logits.flatten().index_select(0, rows * ACTIONS + inputs["actions"])
+    return [chosen, *(part.reshape(positions, -1).index_select(0, rows) for part in others)]
 
 
 def move_count(inputs: Inputs) -> int:

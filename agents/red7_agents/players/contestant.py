@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from red7_agents.agent import Agent, as_agent
 from red7_agents.players.endpoint import EndpointAgent
 from red7_agents.players.mixture import pure_strategies
 from red7_agents.players.text import TextAgent
+from red7_agents.result import policy_label
 from red7_env import Batch, ForfeitError, Red7Error
 from red7_env.adapters.forfeit import forfeit_payoffs
 from red7_env.engine import Flags, Floats, Ints, derive
@@ -42,6 +43,12 @@ class Contestant:
     @property
     def seconds_per_move(self) -> float | None:
         return self.seconds / self.moves if self.moves else None
+
+    @property
+    def policy(self) -> str | None:
+        """For a network, which of its policies plays."""
+        agent: Any = self.agent  # `NetworkAgent` would import torch
+        return policy_label(agent.temperature) if hasattr(agent, "evaluator_for") else None
 
     @property
     def reply_shares(self) -> dict[str, float]:

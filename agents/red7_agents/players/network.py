@@ -12,14 +12,15 @@ from red7_agents.agent import Agent
 from red7_agents.features.information_states import InformationStates
 from red7_agents.models import pretrained
 from red7_agents.models.building import checked_evaluator, checkpoint_of
-from red7_agents.models.checkpoint import digest_of
+from red7_agents.models.checkpoint import digest_of, save_checkpoint
 from red7_agents.models.evaluator import ActionScores, Evaluator
-from red7_agents.models.network import quick_copy
+from red7_agents.models.network import is_finite, quick_copy
 from red7_agents.models.threads import evaluating
 from red7_agents.players.base import MoveChances, PolicyStatingAgent
 from red7_env import Red7Error, Rules, View
 from red7_env.engine import Ints
 from red7_env.errors import quote
+from red7_env.files import PathLike, user_path
 
 MAX_TEMPERATURE = 100
 
@@ -35,13 +36,13 @@ class NetworkAgent(PolicyStatingAgent):
             raise Red7Error(f"temperature must be 0 to {MAX_TEMPERATURE}, not {quote(temperature)}")
         super().__init__(seed)
         self._evaluators = [checked_evaluator(model)]
-        self._temperature = temperature
+        self.temperature = temperature
         if "information_states" in self._evaluators[0].signature.names:
             self.reads_seat = True
 
     def __repr__(self) -> str:
         weights = (checkpoint_of(evaluator.model).weights for evaluator in self._evaluators)
-        temperature = f", temperature={self._temperature}" if self._temperature else ""
+        temperature = f", temperature={self.temperature}" if self.temperature else ""
         return f"{type(self).__name__}({'-'.join(map(digest_of, weights))}{temperature})"
 
     def evaluator_for(self, rules: Rules) -> Evaluator:
@@ -58,18 +59,17 @@ class NetworkAgent(PolicyStatingAgent):
         return twin
 
     def _choose(self, info_states: InformationStates) -> Ints:
-        actions, temperature = np.empty(len(info_states), np.int64), self._temperature
+        actions = np.empty(len(info_states), np.int64)
         for own, scores in self._scored(info_states):
-            best = scores.sample(self._random, 1, temperature) if temperature else scores.top(1)
-            actions[own] = scores.actions[best[:, 0]]
+            actions[own] = scores.actions[scores.choice(self.temperature, self._random)]
         return actions
 
     def _chances(self, info_states: InformationStates) -> MoveChances:
-        if not self._temperature:
+        if not self.temperature:
             count = len(info_states)
             return MoveChances(np.arange(count), self._choose(info_states), np.ones(count))
         parts = [
-            (own[scores.batch_index], scores.actions, scores.softmax(self._temperature))
+            (own[scores.batch_index], scores.actions, scores.softmax(self.temperature))
             for own, scores in self._scored(info_states)
         ]
         return MoveChances(*map(np.concatenate, zip(*parts, strict=True)))
@@ -114,3 +114,16 @@ class PretrainedAgent(NetworkAgent):
 
 def for_rollouts(agent: Agent) -> Agent:
     return agent.quickened() if isinstance(agent, NetworkAgent) else agent
+
+
+def save(module: nn.Module | NetworkAgent, path: PathLike) -> None:
+    """Write a model, or a network agent's, as a checkpoint. It replaces a file that is there."""
+    if isinstance(module, Agent) and type(module) is not NetworkAgent:
+        raise Red7Error(
+            f"a checkpoint holds one network, and a {type(module).__name__} is more or less than "
+            "that: save a module, such as agent.model_for(rules)"
+        )
+    model = module.model_for(Rules()) if isinstance(module, NetworkAgent) else module
+    if not is_finite(checked_evaluator(model).model):
+        raise Red7Error("the model's weights are not finite")
+    save_checkpoint(user_path(path), checkpoint_of(model))

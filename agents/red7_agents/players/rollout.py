@@ -12,6 +12,7 @@ from red7_agents.models.evaluator import Evaluator
 from red7_agents.players.seating import LEARNER, SeatedBatch
 from red7_env import Batch
 from red7_env.engine import GAME_OVER, MAX_LEGAL, TURN, Floats, Ints, States, is_in_round
+from red7_env.errors import real_number
 
 
 def rollout(
@@ -20,14 +21,20 @@ def rollout(
     actions: Ints,
     horizon: int = 0,
     opponent: Agent | None = None,
+    *,
+    temperature: float = 0.0,
+    random: np.random.Generator | None = None,
 ) -> Floats:
     """The share of the win that each mover gets by playing its action. `games` stay as they are.
 
-    Every seat then plays the model's argmax from its own view, unless `opponent` holds the others
-    or a run's opponents sit there. Without a `horizon` the result is that of the round's end.
-    With one, it is the mean over the mover's next that many turns of the model's estimate, or of
-    the result once that is known: a little biased, but far less noisy, and quicker.
+    Every seat then plays the model's likeliest move from its own view, or with a `temperature` one
+    that `random` samples, unless `opponent` holds the others or a run's opponents sit there.
+
+    Without a `horizon` the result is that of the round's end. With one, it is the mean over the
+    mover's next that many turns of the model's estimate, or of the result once that is known: a
+    little biased, but far less noisy, and quicker.
     """
+    real_number(temperature, "temperature", zero_too=True)
     evaluator = model if isinstance(model, Evaluator) else Evaluator(model)
     games = games.copy(autoreset=False)
     seated, games = (games, games.unseated) if isinstance(games, SeatedBatch) else (None, games)
@@ -47,7 +54,7 @@ def rollout(
             actions[theirs] = seated.lineup.actions(games, rows[theirs], keys[theirs])
         asked = np.flatnonzero(actions == OPEN)
         scores = evaluator(info_states.take(asked)).settled()
-        best = scores.argmax()
+        best = scores.choice(temperature, random)
         actions[asked] = scores.actions[best]
         if horizon:
             new_turn = own[asked] & (info_states.views["phase"][asked] == TURN)

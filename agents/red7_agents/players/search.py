@@ -26,7 +26,7 @@ MAX_ROLLOUTS = 1_000_000
 _OPPONENT_TEMPERATURE = 0.035
 # As advantages too: the noise of rollouts that stop early, and of those to the round's end.
 _NOISE_WITH_HORIZON, _NOISE_TO_THE_END = 0.22, 0.35
-_LEAST_LOGIT_SCALE = 1e-4
+_LEAST_LOGIT_SCALE, _USUAL_LOGIT_SCALE = 1e-4, 0.04
 
 
 class SearchAgent(Agent):
@@ -162,6 +162,8 @@ def fitted_logit_scale(evaluator: Evaluator, rules: Rules) -> float:
         value_gaps += (values[:, :1] - values)[top >= 0].sum()
         logit_gaps += (scores.logits[top[:, :1]] - scores.logits[top])[top >= 0].sum()
         games.step(scores.actions[top[:, 0]])
+    if not value_gaps:  # it values a position, and not its moves
+        return _USUAL_LOGIT_SCALE
     return max(float(value_gaps / logit_gaps) if logit_gaps else 0, _LEAST_LOGIT_SCALE)
 
 

@@ -69,6 +69,10 @@ class RunConfig:
     eval_opponents: tuple[str, ...] | None = None
     """Whom the learning curve plays. The default is greedy, random, the weights of --init and,
     on the full deck, as many games against pretrained-v1 as take a small part of the time."""
+    eval_temperature: float = bounded(0.0, 0, 100)
+    """The curve is of the likeliest move. Above 0, of the policy sampled at this temperature."""
+    eval_steps: int | None = bounded(None, 1, MAX_STEPS)
+    """A point after each multiple of this many steps. The default is a few for each doubling."""
     eval_games: int = bounded(2000, 1, 1_000_000)
     """Games against each of them for a point of the curve; a quarter as many scored matches."""
     eval_openings: int | None = bounded(None, 0, 10**9)

@@ -55,18 +55,22 @@ class Curve:
             self._opponents[column] = for_rollouts(agent)
             self.identities[column] = identity_of(source, agent)
 
-    def is_due(self, progress: Progress) -> bool:
+    def is_due(self, progress: Progress, steps_before: int) -> bool:
+        if (spacing := self._config.eval_steps) and progress.updates:
+            return progress.steps // spacing > steps_before // spacing
         return progress.updates % self._gap(progress.updates) == 0
 
     def measure(self, trainer: Trainer, metrics: Row, is_last: bool) -> Row:
         """Play the curve's opponents. With several settings, the win shares are means over them."""
         progress, opponents = trainer.progress, self._opponents
-        agent = NetworkAgent(trainer.algorithm.policy)
+        temperature = self._config.eval_temperature
+        agent = NetworkAgent(trainer.algorithm.policy, temperature, _SEED + 1)
         quick = agent.quickened()
         row: Row = {"steps": progress.steps, "seconds": progress.total_seconds}
         fair_share = fmean(1 / rules.players for rules in self._rule_sets)
         if trainer.start and progress.updates:
-            opponents = opponents | {_AGAINST_START: NetworkAgent(trainer.start).quickened()}
+            start = NetworkAgent(trainer.start, temperature).quickened()
+            opponents = opponents | {_AGAINST_START: start}
         for column, opponent in opponents.items():
             games = partial(self._games, progress, column)
             results = [
@@ -79,14 +83,12 @@ class Curve:
             row |= {f"{column}_low": share - below, f"{column}_high": share + above}
         if trainer.start and not progress.updates:
             row |= {_AGAINST_START + end: fair_share for end in INTERVAL}
-        row["fair_share"] = fair_share
+        row |= {"fair_share": fair_share, "eval_temperature": temperature}
         # In full precision, as it will be loaded: rounding would break close ties another way.
         row |= self._exploitability(agent, is_last)
-        speed = {"steps_per_second": progress.steps / progress.total_seconds}
-        timings = {f"seconds_{phase}": spent for phase, spent in progress.seconds.items()}
-        for name in metrics.keys() & {*row, *speed, *timings}:
-            raise Red7Error(f"the curve has its own {name!r}: give your metric another name")
-        return row | metrics | speed | timings
+        timings = {"steps_per_second": progress.steps / progress.total_seconds}
+        timings |= {f"seconds_{phase}": spent for phase, spent in progress.seconds.items()}
+        return joined(row | timings, metrics)
 
     def _gap(self, updates: int) -> int:
         """A few points for each doubling of the run, so that they stay a small part of it."""
@@ -101,6 +103,8 @@ class Curve:
         games = self._config.eval_games // rounds
         if self._config.eval_opponents is None and column.endswith(_STRONG):
             share_of_run = min(self._gap(progress.updates) / max(progress.updates, 1), 1)
+            if self._config.eval_steps:
+                share_of_run = min(self._config.eval_steps / max(progress.steps, 1), 1)
             moves = 4 * rules.players * (1 + rules.draw) * (1 + rules.actions) * rounds
             games = min(games, int(progress.steps * share_of_run * _MOVES_PER_STEP / moves))
         return max(games // len(self._rule_sets), 1)
@@ -123,6 +127,14 @@ class Curve:
             r: _usual_openings(r, is_last) if given is None else given for r in self._rule_sets
         }
         return {rules: count for rules, count in counts.items() if count}
+
+
+def joined(point: Row, metrics: Row) -> Row:
+    """Plots ignore letter case, so names must differ in more."""
+    taken = {name.lower() for name in point}
+    for name in (n for n in metrics if n.lower() in taken and point.get(n) != metrics[n]):
+        raise Red7Error(f"the curve has its own {name!r}: give your metric another name")
+    return point | metrics | point
 
 
 def is_best(row: Row, earlier_rows: Sequence[Row]) -> bool:

@@ -2,7 +2,7 @@
 
 import inspect
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -11,10 +11,10 @@ import numpy as np
 from red7_agents import runs
 from red7_agents.interrupts import deferring_signals
 from red7_agents.models.checkpoint import save_checkpoint
-from red7_agents.training.curve import Curve, is_best
+from red7_agents.training.curve import Curve, is_best, joined
 from red7_agents.training.folder import RunFolder
 from red7_agents.training.reports import Reports, optional
-from red7_agents.training.trainer import Progress, Row, Trainer
+from red7_agents.training.trainer import Progress, Row, Trainer, checked_metrics
 
 Callback = Callable[..., Any]
 Show = Callable[[Progress, float], None]
@@ -27,7 +27,7 @@ class Run:
 
     def __init__(self, trainer: Trainer, curve: Curve, folder: RunFolder | None) -> None:
         self.trainer, self.folder, self._curve = trainer, folder, curve
-        self.finished = False
+        self.finished = self._has_news = False  # news is what a callback added since the last save
         self.saved_steps, self._saved_at = 0, time.monotonic()
         self._stops: list[object] = []  # what asked this rank to stop: an answer, or an error
 
@@ -54,16 +54,18 @@ class Run:
             steps_before = progress.steps
             metrics, measures_start = {} if measures_start else self.trainer.update(), False
             (is_last,) = ranks.on_any_rank(self._used() >= 1)
-            if has_point := is_last or self._curve.is_due(progress):
+            if has_point := is_last or self._curve.is_due(progress, steps_before):
                 self._on_leader("evaluation", self._add_point, metrics, is_last)
+            elif self.folder:
+                self._reports.add_scalars(metrics, progress.steps)
             if show and ranks.leads:
                 self._call(show, progress, self._used())
             if has_point and has_callback:
                 self._save(draws=False)  # so that the callback can load the run
                 if callback and ranks.leads:
-                    self._report(callback)
+                    self._call(self._report, callback)
             stopped, is_due = ranks.on_any_rank(
-                bool(signals or self._stops), time.monotonic() >= next_save
+                bool(signals or self._stops), time.monotonic() >= next_save or self._has_news
             )
             spacing = config.checkpoint_steps
             passed_milestone = spacing and progress.steps // spacing > steps_before // spacing
@@ -79,22 +81,25 @@ class Run:
             with optional():
                 save_checkpoint(folder.path / runs.BEST, self.trainer.agent_checkpoint())
         rows.append(row)
-        self._reports.add_scalars(row)
+        self._reports.add_scalars(row, self.trainer.progress.steps)
         self._reports.write(rows, draws=False)
 
     def _report(self, callback: Callback) -> None:
-        point = dict(self.trainer.progress.metrics[-1])
+        progress = self.trainer.progress
         agents = [self.trainer.agent()] if _needs_two_arguments(callback) else []
-        answer = self._call(callback, point, *agents)
+        answer = callback(dict(progress.metrics[-1]), *agents)
         if answer is False or answer is np.False_:
             self._stops.append(answer)
+        elif isinstance(answer, Mapping):
+            own = checked_metrics(answer, "the callback")
+            progress.metrics[-1], self._has_news = joined(progress.metrics[-1], own), True
+            self._reports.add_scalars(own, progress.steps)
 
-    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call(self, function: Callable[..., None], *arguments: Any) -> None:
         try:
-            return function(*arguments)
+            function(*arguments)
         except Exception as error:
             self._stops.append(error)
-            return None
 
     def _used(self) -> float:
         progress = self.trainer.progress
@@ -114,7 +119,7 @@ class Run:
         whole = self.trainer.whole_checkpoint()
         progress.spend("saving", time.perf_counter() - started)
         self._on_leader("saving", write)
-        self.saved_steps, self._saved_at = progress.steps, time.monotonic()
+        self.saved_steps, self._saved_at, self._has_news = progress.steps, time.monotonic(), False
 
     def _on_leader(self, phase: str, task: Callable[..., None], *arguments: Any) -> None:
         started = time.perf_counter()

@@ -35,11 +35,11 @@ class Reports:
             after = progress.steps + 1
             self._events = SummaryWriter(folder.absolute() / runs.TENSORBOARD, purge_step=after)
 
-    def add_scalars(self, row: Row) -> None:
+    def add_scalars(self, row: Row, steps: int) -> None:
         events, self._events = self._events, None  # one that has failed is not tried again
         with optional():
             for name in row.keys() - {"steps"} if events else ():
-                events.add_scalar(name, row[name], row["steps"])  # type: ignore[union-attr]
+                events.add_scalar(name, row[name], steps)  # type: ignore[union-attr]
             self._events = events
 
     def write(self, rows: Sequence[Row], draws: bool) -> None:

@@ -31,8 +31,9 @@ def train(
 ) -> NetworkAgent:
     """Train an agent, and return it. Every flag of `red7 train` is a keyword: `steps=300_000`.
 
-    `callback(point)` or `callback(point, agent)` gets each point of the learning curve, and stops
-    the run by returning False. A run that is stopped, by that or by a signal, is saved first.
+    `callback(point)` or `callback(point, agent)` gets each point of the learning curve. A
+    dictionary that it returns joins the point, and False stops the run. A run that is stopped, by
+    that or by a signal, is saved first.
     """
     if callback is not None and not callable(callback):
         raise Red7Error(f"callback must be a function of one point, not {quote(callback)}")

@@ -102,7 +102,7 @@ class Trainer:
         self._seat_opponents()
         moves_before, sums_before = self._moves_made(), self._weight_sums()
         try:
-            metrics = _checked_metrics(self.algorithm.update(workers))
+            metrics = checked_metrics(self.algorithm.update(workers), "update")
             if not (sums := self._weight_sums()).isfinite().all():
                 raise NotFiniteError("the weights are not finite")
         except NotFiniteError as error:
@@ -203,13 +203,13 @@ class Trainer:
                 worker.batch = SeatedBatch.of(worker.batch, lineup, seats.numpy().copy())
 
 
-def _checked_metrics(metrics: Any) -> Row:
+def checked_metrics(metrics: Any, source: str) -> Row:
     if metrics is not None and not isinstance(metrics, Mapping):
-        raise Red7Error(f"update returns nothing, or numbers by name, not {quote(metrics)}")
+        raise Red7Error(f"{source} returns nothing, or numbers by name, not {quote(metrics)}")
     row = {}
     for name, value in (metrics or {}).items():
         try:
             row[str(name)] = float(value.detach() if isinstance(value, Tensor) else value)
         except (TypeError, ValueError, RuntimeError):
-            raise Red7Error(f"update's {name!r} must be one number, not {quote(value)}") from None
+            raise Red7Error(f"{source}'s {name!r} must be one number, not {quote(value)}") from None
     return row
