@@ -12,11 +12,11 @@ train: $(INSTALLED)
 play: $(INSTALLED)
 	$(BIN)/red7 play $(ARGS)
 
-test: $(INSTALLED)
+test: setup
 	$(BIN)/pytest -rs --numprocesses auto --maxprocesses 4 $(ARGS)
 
 # Real processes, signals, a browser, bounds checking, and training that must learn.
-test-slow: $(INSTALLED)
+test-slow: setup
 	$(BIN)/pytest -rs -m slow $(ARGS)
 
 lint: $(INSTALLED)
@@ -26,14 +26,15 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 
 # Runs the notebooks, and stores their new outputs.
-notebooks: $(INSTALLED)
+notebooks: setup
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace notebooks/*.ipynb
 
+# Compiling takes about a minute, and a few seconds when it has been done.
 setup: $(INSTALLED)
+	$(BIN)/red7 compile
 
 $(INSTALLED): pyproject.toml constraints.txt | venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/red7 compile
 	touch $@
 
 # A .venv whose Python is too old, or gone, is made again.

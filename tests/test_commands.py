@@ -129,7 +129,7 @@ def test_closed_streams_end_a_terminal_game_quietly(closed):
     assert (run.returncode, run.stderr) == (0, "")
 
 
-def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
+def test_training_compiles_what_it_needs_and_compile_does_the_rest(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
 
     def python(*arguments):
@@ -141,7 +141,11 @@ def test_the_first_command_compiles_all_that_any_later_use_needs(tmp_path):
     def compiled():
         return {file.name for file in (tmp_path / "cache").rglob("*.nbc")}
 
-    assert "8 of 8" in python("-m", "red7_agents", "eval", "greedy", "random", "--games", 2)
+    assert "compiling for training" in python("-m", "red7_agents", "train", "--steps", 1)
+    modules = {name.split(".")[0] for name in compiled()}
+    assert "move_features" in modules
+    assert not modules & {"pimc", "ismcts", "cfr", "belief_features", "lookahead_features"}
+    python("-m", "red7_agents", "compile")
     before = compiled()
     assert python("-m", "red7_agents", "train", "--steps", 1, "--variant", "full") == ""
     public = (

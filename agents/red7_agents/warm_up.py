@@ -1,13 +1,17 @@
-"""Compiles everything at once, by using it, so that no later command has to wait."""
+"""Compiles code by using it, on two cores. Whatever is left out compiles at its first use."""
 
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 import red7_env
 from red7_agents import compiled
+from red7_agents.features.equity import advantage_scales
+from red7_agents.features.information_states import InformationStates
 from red7_agents.registry import load
 from red7_agents.small_games.exact import exploitability
 from red7_env import Batch, Game, Record, Red7Error, Rules, engine
@@ -61,15 +65,21 @@ def _playing(*names: str) -> Callable[[], None]:
     return play
 
 
-def _learning() -> None:
-    from red7_agents.features.information_states import InformationStates
-    from red7_agents.players.rollout import rollout
+def _features(*blocks: str) -> Callable[[], None]:
+    def describe() -> None:
+        nobody = InformationStates.of_views([])  # so that no game needs compiling
+        advantage_scales(nobody.views)
+        for block in blocks:
+            getattr(nobody, block)(*nobody.moves()[1:])
 
-    batch, agent = Batch(Rules(), 2), load("pretrained")
-    info_states = InformationStates.of_batch(batch, np.arange(2))
-    info_states.observations(np.arange(2))
-    info_states.lookahead_features(*info_states.moves()[1:])
-    rollout(agent.model_for(Rules()), batch, agent.act_batch(batch))  # type: ignore[attr-defined]
+    return describe
+
+
+def _self_play() -> None:
+    batch = Batch(Rules(), 2, seed=0)
+    batch.step(load("greedy").act_batch(batch), [0, 1])
+    batch.logs()
+    Game(seed=0).view(0)
 
 
 def _solving() -> None:
@@ -77,28 +87,42 @@ def _solving() -> None:
         exploitability(name, Rules(colours=2, numbers=3, hand_size=2))
 
 
-_STAGES = {
-    "the rules": _games,
-    "batches": _batches,
-    "the baselines and pimc": _playing("greedy", "pimc:1"),
-    "ismcts": _playing("ismcts:1"),
-    "the move features": _playing("pretrained"),
-    "rollouts": _learning,
-    "expert": _playing("expert"),
-    "small games": _solving,
+def _observations() -> None:
+    InformationStates.of_views([]).observations(np.arange(0))
+
+
+_ALL_FEATURES = _features("features", "belief_features", "lookahead_features")
+# For each need: what a second process compiles, what this one does meanwhile, and what follows.
+_PLANS: dict[str, tuple[list[Callable[[], None]], ...]] = {
+    "training": ([_features("features")], [_self_play], []),
+    "everything": (
+        [_ALL_FEATURES, _observations, _playing("pimc:1", "ismcts:1")],
+        [_games, _batches, _self_play, _solving],
+        [_playing("greedy", "pretrained", "expert")],
+    ),
 }
 
 
-def compile_everything(again: bool = False) -> bool:
+def compile_for(need: str, again: bool = False) -> bool:
     """Returns False at once if that has been done, or if there is no cache to keep it in."""
     cache = compiled.jit.cache
-    if cache is None or ((cache / "complete").exists() and not again):
+    if cache is None or (not again and any((cache / it).exists() for it in (need, "everything"))):
         return False
-    print("red7: compiling, which takes a few minutes, once", file=sys.stderr, flush=True)
+    print(f"red7: compiling for {need}, which takes up to a minute, once", file=sys.stderr)
+    _, own, last = _PLANS[need]
+    # If that process fails, its part is compiled at its first use, which reports the cause.
+    quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     with engine.jit.quietly(), compiled.jit.quietly():
-        for number, (subject, use) in enumerate(_STAGES.items(), 1):
-            print(f"  {number} of {len(_STAGES)}: {subject}", file=sys.stderr, flush=True)
+        with subprocess.Popen([sys.executable, "-P", "-m", __name__, need], **quiet):
+            for use in own:
+                use()
+        for use in last:
             use()
     with suppress(Red7Error):
-        write_atomically(cache / "complete", b"")
+        write_atomically(cache / need, b"")
     return True
+
+
+if __name__ == "__main__":
+    for use in _PLANS[sys.argv[1]][0]:
+        use()

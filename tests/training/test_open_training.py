@@ -297,7 +297,7 @@ def test_plain_ppo_learns_to_beat_greedy(tmp_path):
 def test_runs_that_start_together_get_their_own_folders_and_weights(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     both_planned = threading.Barrier(2)
-    monkeypatch.setattr(training, "compile_everything", both_planned.wait)
+    monkeypatch.setattr(training, "compile_for", lambda _: both_planned.wait())
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda _: train(None, model=Dropping), range(2)))
     assert_same_run(*(tmp_path / "runs").iterdir())

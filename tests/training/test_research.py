@@ -102,7 +102,9 @@ def test_sampled_rollouts_give_the_sampled_policys_value():
     while games.legal_count.any():
         payoffs += games.step(agent.act_batch(games))[0]
     assert ((sampled > 0.1) & (sampled < 0.9)).any()
-    assert sampled == pytest.approx((payoffs[np.arange(games.size), seat] > 0).reshape(10, -1).mean(1), abs=0.05)
+    assert sampled == pytest.approx(
+        (payoffs[np.arange(games.size), seat] > 0).reshape(10, -1).mean(1), abs=0.05
+    )
 
 
 @pytest.mark.parametrize("algorithm", [red7_agents.VinePPO, PPO])

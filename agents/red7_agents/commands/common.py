@@ -15,8 +15,7 @@ from red7_agents.play.coach import Coach
 from red7_agents.players.contestant import Contestant, seed_of_contestant
 from red7_agents.players.text import TextAgent
 from red7_agents.registry import load
-from red7_agents.warm_up import compile_everything
-from red7_env import Game, Red7Error, Rules
+from red7_env import Batch, Game, Red7Error, Rules
 from red7_env.files import check_new_file, trying_to
 
 JSON_VERSION = 1
@@ -62,16 +61,14 @@ class MatchOptions:
         """The index-th agent of a match or tournament, with a random stream of its own."""
         agent = load(source, seed_of_contestant(self.seed, index), model=self.model)
         agent.check_rules(self.rules())
-        compile_everything()
-        # A first move may load code, which must not count as thinking time. A reply costs money.
+        # A first move may compile code, which must not count as thinking time. A reply costs money.
         if not isinstance(agent, TextAgent):
             game = Game(self.rules(), seed=0)
-            agent.act(game.view(game.to_move))
+            agent.act_batch(Batch.from_view(game.view(game.to_move)))
         return Contestant(agent, name)
 
 
 def load_coach(name: str, models: tuple[str, ...], rules: Rules) -> Coach:
-    compile_everything()
     agent = load(name, seed=0, model=models)
     agent.check_rules(rules)
     coach, game = Coach.of(agent), Game(rules, seed=0)

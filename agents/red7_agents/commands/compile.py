@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from red7_agents import compiled
 from red7_agents.commands.output import say
-from red7_agents.warm_up import compile_everything
+from red7_agents.warm_up import compile_for
 from red7_env import Red7Error
 
 
@@ -14,6 +14,6 @@ class Options:
 
 
 def run(options: Options) -> None:
-    if not compile_everything(again=True):
+    if not compile_for("everything", again=True):
         raise Red7Error("there is no cache to write to: set NUMBA_CACHE_DIR to a writable folder")
     say(f"Compiled, and kept under {compiled.jit.cache and compiled.jit.cache.parent}")

@@ -14,7 +14,6 @@ from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.terminal.drawing import new_console, reason_lines, with_cards
 from red7_agents.registry import load
-from red7_agents.warm_up import compile_everything
 from red7_env import Red7Error, Rules, View, action_to_text
 from red7_env.errors import quote, whole_number
 from red7_env.notation.cards import colour_name, split_cards
@@ -62,7 +61,6 @@ class Options:
 
 
 def run(options: Options) -> None:
-    compile_everything()
     view = _view(options)
     for doubt in doubts_about(view):
         logging.getLogger("red7").warning("warning: %s", doubt)

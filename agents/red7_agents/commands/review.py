@@ -10,7 +10,6 @@ from red7_agents.play.coach import DEFAULT_COACH
 from red7_agents.play.saved import record_in
 from red7_agents.play.terminal.drawing import new_console
 from red7_agents.play.terminal.report import print_review
-from red7_agents.warm_up import compile_everything
 from red7_env.errors import within
 from red7_env.files import read_at_most, user_path
 from red7_env.notation.record_format import MAX_BYTES
@@ -29,7 +28,6 @@ class Options:
 
 
 def run(options: Options) -> None:
-    compile_everything()
     content = read_at_most(user_path(options.file), MAX_BYTES + 1)
     with within(str(options.file)):
         record = record_in(content)

@@ -17,7 +17,7 @@ from red7_agents.training.loop import Callback, Run
 from red7_agents.training.parsing import last, read_toml
 from red7_agents.training.ranks import join_ranks
 from red7_agents.training.trainer import Trainer
-from red7_agents.warm_up import compile_everything
+from red7_agents.warm_up import compile_for
 from red7_env import Red7Error
 from red7_env.errors import quote, within
 
@@ -73,7 +73,7 @@ def open_run(keywords: Mapping[str, Any]) -> Iterator[Run]:
 
         launch = ranks.on_leader(open_on_leader)
         config, resumed = launch.config, launch.start if launch.resumes else None
-        compile_everything()  # so that it does not count against --minutes
+        compile_for("training")  # so that it does not count against --minutes
         moved = f"the run in {launch.path} needs its opponents, so name any that have moved"
         with within(moved) if resumed else nullcontext():
             entries = entries_of(given.get("opponents", config.opponents), "--opponents")
