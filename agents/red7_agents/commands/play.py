@@ -8,6 +8,7 @@ from typing import Annotated
 from tyro.conf import arg
 
 from red7_agents.commands.common import Models, load_coach
+from red7_agents.play.coach import DEFAULT_COACH
 from red7_agents.play.host import Host
 from red7_env import Red7Error, Rules
 from red7_env.errors import whole_number
@@ -20,8 +21,8 @@ class Options:
 
     opponent: tuple[str, ...] = ("pretrained",)
     """Agent names, checkpoints or run folders. They fill the other seats in turn."""
-    coach: str = "pretrained"
-    """The agent that gives hints and reviews, such as expert or runs/mine+search."""
+    coach: str = DEFAULT_COACH
+    """The agent that gives hints and reviews, such as expert:4000 or runs/mine+search."""
     model: Models = ()
     """The class of a checkpoint's model, if that is your own. Repeat it for several."""
     players: int = 2
