@@ -54,7 +54,7 @@ def test_a_position_is_tapped_in_on_a_phone_advised_on_and_played(visitor):
 def test_each_suggestion_of_a_hint_says_why(visitor, seat_at):
     seat_at("basic", "R7 B2 O1 | G1", "R2 | V7")
     visitor.press("Hint")
-    shown = visitor.page.locator(".reasons .shown")
+    shown = visitor.page.locator("#reason")
     expect(shown).to_contain_text("The chance that the next player has a reply is")
     first = shown.inner_text()
     visitor.page.hover("#suggestion-2")

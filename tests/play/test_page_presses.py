@@ -181,6 +181,34 @@ def test_a_card_is_dragged_double_clicked_or_put_in_place_of_a_refused_one(visit
     expect(visitor.button("Confirm")).to_be_enabled()
 
 
+def drag_by_finger(visitor, card, target):
+    touch = visitor.page.context.new_cdp_session(visitor.page)
+    (x0, y0), (x1, y1) = visitor.spot(card), visitor.spot(target)
+    path = [{"x": x0 + (x1 - x0) * n / 4, "y": y0 + (y1 - y0) * n / 4} for n in range(5)]
+    for kind, point in zip(["Start", *["Move"] * 4, "End"], [*path, None], strict=True):
+        points = [point] if point else []
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+
+@pytest.mark.parametrize("by", ["mouse", "finger"])
+def test_a_drag_replaces_moves_or_takes_back_a_placed_card(visitor, seat_at, by):
+    seat_at("basic", "R7 O7 G1 | B4", "V2 | Y5")
+    visitor.page.set_viewport_size(PHONE)
+
+    def drag(card, place, palette, canvas):
+        card, place = visitor.card(card), visitor.page.locator(place)
+        card.drag_to(place) if by == "mouse" else drag_by_finger(visitor, card, place)
+        expect(visitor.page.locator("#dragged, .held")).to_have_count(0)
+        assert (visitor.cards("#own-seat"), visitor.cards("#canvas")) == (palette, canvas)
+
+    drag("R7", "#own-seat", ["V2", "R7"], [])
+    drag("O7", "#own-seat", ["V2", "O7"], [])
+    drag("O7", "#canvas", ["V2"], ["O7"])
+    drag("O7", "#rivals", ["V2"], ["O7"])
+    drag("O7", "#hand", ["V2"], [])
+    assert visitor.page.evaluate("scrollY") == 0
+
+
 def test_a_rivals_card_comes_from_their_seat_and_then_tab_is_on_the_hand(visitor, seat_at):
     seat_at("basic", "O7 G1 | R7 B4", "V2 | Y5", [text_to_action("palette R7")])
     page = visitor.page

@@ -79,7 +79,8 @@ def check_table(visitor):
     for size in each_size(visitor):
         visitor.page.evaluate("scrollTo(0, 0)")
         assert visitor.page.locator(needed).evaluate_all(HIDDEN) == [], size
-        title, message = visitor.page.locator("#message .title, #message").evaluate_all(BOXES)[::-1]
+        words = visitor.page.locator("#message, #message > div > :first-child")
+        message, title = words.evaluate_all(BOXES)
         assert title["top"] >= message["top"] - 1 and title["bottom"] <= message["bottom"] + 1, size
         assert overlapping(visitor, "#hand .card, #hand .tag, #own-seat .card, #prompt") == [], size
         assert overlapping(visitor, "#rivals .card[data-card]") == [], size
@@ -103,6 +104,45 @@ def test_hand_tags_palette_and_prompt_are_in_view_at_each_step_of_a_move(visitor
     for size in each_size(visitor):
         widths = [box["width"] for box in visitor.page.locator(".wanted").evaluate_all(BOXES)]
         assert min(widths) >= 40, size
+
+
+TABLE = "#rivals .card[data-card], #rivals h2, .rival-hand, #centre .card, #standing, #hand .card"
+SCROLLED = "part => part.scrollHeight > part.clientHeight + 1"
+
+
+@pytest.mark.parametrize("variant", ["advanced", "full"])
+def test_a_hint_moves_and_hides_nothing_and_is_whole(visitor, seat_at, variant):
+    seat_at(variant, HANDS, PALETTES, scores=[12, 25, 3, 18], rule="orange", deck="G7 I7")
+    table = visitor.page.locator(TABLE)
+    before = [table.evaluate_all(BOXES) for _ in each_size(visitor)]
+    visitor.press("Hint")
+    visitor.page.wait_for_selector(".suggestion")
+    for size, boxes in zip(each_size(visitor), before, strict=True):
+        assert table.evaluate_all(BOXES) == boxes, size
+        assert visitor.page.locator(f"{TABLE}, .suggestion").evaluate_all(HIDDEN) == [], size
+        for part in ("#rivals", "#message"):
+            assert not visitor.page.locator(part).evaluate(SCROLLED), (size, part)
+
+
+def test_four_players_are_in_view_in_a_review(visitor, tmp_path):
+    game = played_out(Rules.from_variant("full", 4, target=5))
+    Record.from_game(game, ["You", *["pretrained"] * 3]).save(tmp_path / "game.json")
+    visitor.arrive()
+    visitor.page.set_input_files("#record-file", tmp_path / "game.json")
+    visitor.click("#costly-0")
+    for size in each_size(visitor):
+        assert not visitor.page.locator("#rivals").evaluate(SCROLLED), size
+        assert visitor.page.locator("#actions button").evaluate_all(HIDDEN) == [], size
+
+
+def test_a_phone_leads_to_the_rules_and_nothing_is_painted_over_the_table(visitor):
+    visitor.deal()
+    expect(visitor.page.locator("#rivals")).to_have_css("background-image", "none")
+    visitor.page.set_viewport_size({"width": 320, "height": 568})
+    visitor.press("Rules", "#centre")
+    expect(visitor.page.locator("#rule-list")).to_be_in_viewport(ratio=0.99)
+    visitor.press("Help", "header")
+    visitor.sees("Longest run of numbers", "#help")
 
 
 def test_a_rival_keeps_the_letter_of_its_name(visitor):

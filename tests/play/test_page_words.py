@@ -17,7 +17,7 @@ RECORD = Path(__file__).parents[1] / "fixtures" / "record_v1_basic.json"
 def test_a_taken_card_is_called_yours(visitor, seat_at):
     moves = map(text_to_action, ["palette R1", "take O7", "end turn"])
     seat_at("actions", "G7 | R1 V4", "O7 V1 | B6", moves, to_move=1)
-    visitor.sees("rival used the 1 to put your O7 on the deck")
+    visitor.sees("rival played R1, then used the 1 to put your O7 on the deck")
     assert visitor.text("#setting") == "Actions · 2 players"
 
 
@@ -131,7 +131,7 @@ def test_what_cannot_work_is_said_at_once_and_blamed_on_its_cause(visitor):
     visitor.choose(players=4, deck="tiny")
     visitor.sees("4 players with a hand of 2", "#setup .error")
     visitor.choose()
-    page.route("**/review", lambda route: route.abort())
+    page.route("**/review?*", lambda route: route.abort())
     page.set_input_files("#record-file", RECORD)
     expect(page.locator("#setup .error")).to_have_text(re.compile("^The server does not answer"))
     page.select_option("#seat-1", "greedy")

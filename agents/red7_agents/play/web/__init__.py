@@ -8,7 +8,7 @@ The server has no accounts, and its routes are private to the page.
   sent. Only once a round is over does it tell whether the last fold was forced.
 - It judges every move (422). A request names the step that it is for, so a stale or doubled one
   changes nothing (409). Each game has its own lock, so a slow agent holds up no other.
-- The page can choose only the built-in agents and those given with `--opponent`.
+- The page can choose only the ladder, the built-in agents and those given with `--opponent`.
 - Every step is written to a file, and each request reads that again, so servers can share a folder.
   A game that cannot be written stays in memory, the page says so, and each request tries again.
 

@@ -116,7 +116,8 @@ async function arrive() {
     const { message, status } = error;
     if (arrivals !== own) return;
     if (isCancelled(error)) askForGame();
-    else if (error instanceof OpenElsewhere) change(state, { dialog: gameDialog(), error: message });
+    else if (error instanceof OpenElsewhere)
+      change(state, { dialog: gameDialog(), error: message });
     else change(state, { screen: { kind: "failed", message, retry: status !== 404 && arrive } });
   }
 }

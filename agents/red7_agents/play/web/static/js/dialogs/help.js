@@ -4,7 +4,7 @@ import { button, el } from "../dom.js";
 import { send } from "../game/live.js";
 import { closeDialog, state } from "../state.js";
 import { tag } from "../table/hand.js";
-import { cardActions, ruleText, sentence } from "../words.js";
+import { capital, cardActions, ruleText, sentence } from "../words.js";
 
 const KEYS = [
   ["← →", "Move among the cards."],
@@ -45,6 +45,8 @@ export function helpDialog() {
       "A raised palette card counts under the rule, and the winning ones have a gold edge. ",
       "A green outline marks a card that your 1 or 7 can choose.",
     ),
+    el("h3", {}, "The rules"),
+    glossary(Object.entries(ruleText).map(([rule, text]) => [capital(rule), sentence(text)])),
     el("h3", {}, "Ties"),
     paragraph(
       "If two palettes have equally many cards that meet the rule, the highest of those cards ",

@@ -119,7 +119,7 @@ function seats({ wish: { watch, opponents }, able = state.setup.agents }, edit) 
   const own = menu("seat-0", "Your seat", [["", "You"], ...watchers], watch ?? "", (name) =>
     edit({ watch: name || null }),
   );
-  return [el("div", { id: "seats" }, own, opponents.map(rival)), researchSwitch()];
+  return [el("div", { id: "seats" }, opponents.map(rival), own), researchSwitch()];
 }
 
 function otherWays({ variant, opponents }) {

@@ -49,27 +49,35 @@ export class Draft {
 
   /** Whether discarding the card now would draw one. */
   draws(card) {
-    return this.choices.some((c) => c.draws && equals(c, { ...this.cards, canvas: card }));
+    return this.choices.some((c) => c.draws && equals(c, this.#with(card, "canvas")));
   }
 
   placeOf(card) {
     return PLACES.find((place) => this.cards[place] === card);
   }
 
+  /** The cards if this one went there: it leaves any other place, and any card there goes back. */
+  #with(card, place) {
+    const staying = ([at, other]) => at !== place && other !== card;
+    return { ...Object.fromEntries(Object.entries(this.cards).filter(staying)), [place]: card };
+  }
+
+  /** Whether the card could be tried in that place. */
+  accepts(card, place) {
+    const cards = this.#with(card, place);
+    if (this.phase === "after five" && !cards.palette) return false;
+    return this.choices.some((choice) => fills(choice, cards));
+  }
+
   /** The free places where the card could be tried. */
   placesFor(card) {
     if (this.placeOf(card)) return [];
-    const mustPlay = this.phase === "after five" && !this.cards.palette;
-    return (mustPlay ? ["palette"] : PLACES).filter(
-      (place) =>
-        !this.cards[place] &&
-        this.choices.some((choice) => fills(choice, { ...this.cards, [place]: card })),
-    );
+    return PLACES.filter((place) => !this.cards[place] && this.accepts(card, place));
   }
 
   /** "wins" as it is, "helps" with a second card, or "loses". */
   prospect(card, place) {
-    const cards = { ...this.cards, [place]: card };
+    const cards = this.#with(card, place);
     const legal = this.choices.filter((choice) => choice.legal && fills(choice, cards));
     if (legal.some((choice) => equals(choice, cards))) return "wins";
     return legal.length ? "helps" : "loses";
@@ -107,18 +115,16 @@ export class Draft {
   }
 
   put(card, place) {
-    if (!this.placesFor(card).includes(place)) return;
-    this.cards[place] = card;
+    if (!this.accepts(card, place)) return;
+    this.cards = this.#with(card, place);
     this.held = null;
   }
 
-  /** As `put`, but the card may leave another place, and one that is in this place goes back. */
-  replace(card, place) {
-    const before = this.cards;
-    const staying = ([at, other]) => at !== place && other !== card;
-    this.cards = Object.fromEntries(Object.entries(before).filter(staying));
-    this.put(card, place);
-    if (!this.cards[place]) this.cards = before;
+  /** The end of a drag, over a place, the "hand", or nothing. */
+  drop(card, place) {
+    this.held = null;
+    if (place === "hand") delete this.cards[this.placeOf(card)];
+    else if (place) this.put(card, place);
   }
 
   /** Takes back the card that was touched last, and returns it. */

@@ -32,12 +32,14 @@ function choosing(game, action) {
   const fold = { shortcut: "F", style: forced ? "primary" : "quiet" };
   const actions = [
     draft.allows("fold") && action("fold-move", "Fold", () => play(game, "fold"), fold),
-    legal.length > 1 && action("hint", "Hint", () => askCoach(game), { shortcut: "H" }),
+    legal.length > 1 &&
+      !Array.isArray(hint) &&
+      action("hint", "Hint", () => askCoach(game), { shortcut: "H" }),
     draft.allows("end turn") &&
       action("end", "End turn", () => play(game, "end turn"), { shortcut: "E", style: "primary" }),
   ];
   if (hint === "pending") return { title: "The coach is thinking…", actions };
-  if (hint) return { ...suggesting(game, action), actions };
+  if (hint) return suggesting(game, action, actions);
   if (forced) {
     const detail = scene.choices.length > 1 && "Try a card to see why.";
     return { title: scene.instruction, detail, prospect: "loses", actions };
@@ -70,8 +72,8 @@ function keyTo(draft) {
   ];
 }
 
-/** The reason is that of the move with the focus, which follows the mouse. */
-function suggesting(game, action) {
+/** The moves join the `others` among the buttons. The reason is that of the one with the focus. */
+function suggesting(game, action, others) {
   const suggestion = ({ move, percent }, place) => {
     const label = [
       !place && glyph("crown"),
@@ -86,19 +88,11 @@ function suggesting(game, action) {
       onMouseMove: (event) => event.currentTarget.focus({ preventScroll: true }),
     });
   };
+  const { percent, why } = game.hint[game.suggestion];
+  const chance = `${percent}% to win ${gameName(game.scene.rules)}. `;
   return {
-    title: `Your chance to win ${gameName(game.scene.rules)}`,
-    detail: [
-      el("div", { class: "suggestions" }, game.hint.map(suggestion)),
-      // All are laid out in one spot, so that pointing at a move does not shift the others.
-      el(
-        "div",
-        { class: "reasons" },
-        game.hint.map(({ why }, place) =>
-          el("p", { class: classes(place === game.suggestion && "shown") }, withChips(why)),
-        ),
-      ),
-    ],
+    detail: [el("b", {}, chance), el("span", { id: "reason" }, withChips(why))],
+    actions: [game.hint.map(suggestion), others],
   };
 }
 
@@ -110,7 +104,12 @@ function placing(game, action) {
     const prospect = draft.prospect(card, name);
     const put = () => turnOf(game).put(name);
     const style = `place ${prospect}`;
-    return action(`to-${name}`, [prospectIcon(prospect), label], put, { shortcut, style });
+    const disabled = !draft.accepts(card, name);
+    return action(`to-${name}`, [prospectIcon(prospect), label], put, {
+      shortcut,
+      style,
+      disabled,
+    });
   };
   return {
     title: ["Where does ", chip(card), " go?"],

@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { admits } from "../presses.js";
 import { change, showDialog, state } from "../state.js";
+import { dragCard } from "../table/dragging.js";
 import { send } from "./live.js";
 
 /** Where the focus goes, so that Enter takes the next step. */
@@ -23,9 +24,9 @@ export function turnOf(game) {
       const doubled = click.detail === 2 && game.draft.held === card;
       edit(game, (draft) => (doubled ? draft.putBest() : draft.pick(card)));
     },
-    drag(card, { dataTransfer }) {
-      dataTransfer.setData("text/plain", card); // some browsers drag nothing without data
-      change(game.draft, { held: card });
+    drag(card, down) {
+      const lift = () => change(game.draft, { held: card });
+      dragCard(down, lift, (place) => edit(game, (draft) => draft.drop(card, place)));
     },
     put: (place) => edit(game, (draft) => draft.put(draft.held, place)),
     /** Tabbing to another card lets go of the held one, so that only one looks chosen. */
@@ -85,7 +86,7 @@ export function turnKey(game, key) {
   if (direction) moveFocus(draft, direction);
   else if (key === "backspace") undo(game);
   else if (place && (draft.held || focused.dataset.card)) {
-    if (admits(focused)) edit(game, () => draft.replace(draft.held ?? focused.dataset.card, place));
+    if (admits(focused)) edit(game, () => draft.put(draft.held ?? focused.dataset.card, place));
   } else return false;
   return true;
 }

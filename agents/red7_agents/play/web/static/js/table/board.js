@@ -7,6 +7,8 @@ import { hand } from "./hand.js";
 import { prompt } from "./prompt.js";
 import { seatPanel } from "./seats.js";
 
+const PLACES = ["palette", "canvas"];
+
 /**
  * `message` is what the prompt shows, and `panels` go beside the table. In a live game `turn` says
  * how to `pick`, `drag` and `put` a card, and has the `draft` of the person's move while there is
@@ -18,33 +20,26 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
     picture,
     rules,
     draft,
+    below: pick ? "Rules" : "Chart",
     /** One that is `inHand` is a button all along, so that a press can begin before the turn. */
     card(name, { marks = [], inHand, ...more } = {}) {
       const staged = draft?.placeOf(name) || marked.includes(name);
       const usable = draft?.uses(name);
+      const movable = usable && !frozen && PLACES.some((place) => draft.accepts(name, place));
       return cardFace(name, {
-        marks: [...marks, draft?.held === name && "held", staged && "staged"],
+        marks: [...marks, draft?.held === name && "held", staged && "staged", movable && "movable"],
         pick: (usable || inHand) && pick,
         disabled: frozen || !usable,
         onFocus: turn.focused,
-        draggable: inHand && usable && !frozen && draft.placesFor(name).length > 0,
-        onDragStart: (event) => drag(name, event),
+        onPointerDown: (event) => movable && drag(name, event),
         ...more,
       });
     },
     /** The attributes that make a place take the held card. */
     target(place) {
-      if (!draft?.held) return {};
+      if (!draft?.held || !draft.accepts(draft.held, place)) return {};
       const onClick = (event) => event.target.closest("button") || put(place);
-      return {
-        "data-target": draft.prospect(draft.held, place),
-        onClick,
-        onDragOver: (event) => event.preventDefault(), // which allows the drop
-        onDrop(event) {
-          event.preventDefault();
-          put(place);
-        },
-      };
+      return { "data-place": place, "data-target": draft.prospect(draft.held, place), onClick };
     },
   };
 
@@ -58,5 +53,6 @@ export function tableView(picture, rules, message, panels, { turn = {}, marked =
     hand(board),
     prompt(message),
   );
-  return el("main", { key: "table", class: "seated" }, table, el("aside", {}, panels));
+  const sidebar = el("aside", { id: "sidebar" }, panels);
+  return el("main", { key: "table", class: "seated" }, table, sidebar);
 }

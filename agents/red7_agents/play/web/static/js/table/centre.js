@@ -1,7 +1,7 @@
 // The middle of the table: the deck, the canvas, and the rule in words.
 
 import { cardBack, ruleCard, withChips } from "../cards.js";
-import { classes, el } from "../dom.js";
+import { aside, button, byId, classes, el } from "../dom.js";
 import { glyph } from "../glyphs.js";
 import { capital, nameIs, ruleText } from "../words.js";
 
@@ -13,6 +13,9 @@ export function centre(board) {
   const [known] = picture.known_deck;
   const deck = { id: "deck", class: classes("pile", !picture.deck_size && "empty") };
   const top = picture.canvas_top ? board.card(picture.canvas_top) : ruleCard(picture.rule);
+  // For a screen on which the sidebar lies below the table.
+  const descend = () => byId("sidebar").scrollIntoView({ behavior: "smooth" });
+  const more = button("more", `${board.below} ↓`, descend, aside);
   return el(
     "div",
     { id: "centre" },
@@ -21,7 +24,7 @@ export function centre(board) {
     el(
       "div",
       { id: "rule", ...board.target("canvas") },
-      el("p", { class: "label" }, glyph(picture.rule), `${picture.rule} rule`),
+      el("p", { class: "label" }, glyph(picture.rule), `${picture.rule} rule`, more),
       el("h2", {}, `${capital(ruleText[picture.rule])} wins`),
       el("p", { id: "standing" }, standing(picture, board.draft?.choice)),
     ),

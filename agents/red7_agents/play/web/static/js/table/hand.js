@@ -16,9 +16,10 @@ export function tag(place, prospect) {
 
 export function hand(board) {
   const cards = board.picture.seats[0].hand;
+  const attributes = { id: "hand", role: "group", "aria-label": "Hand", "data-place": "hand" };
   return el(
     "div",
-    { id: "hand", role: "group", "aria-label": "Hand", ...(board.draft && home) },
+    { ...attributes, ...(board.draft && home) },
     cards.length
       ? cardRow(cards, (card) => handCard(board, card))
       : el("p", { class: "footnote" }, "No cards in hand"),

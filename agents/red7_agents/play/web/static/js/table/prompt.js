@@ -28,7 +28,7 @@ export function prompt({ title, detail, prospect, fromSidebar, actions, urgent }
       el(
         "div",
         {},
-        el("p", { class: "title" }, title),
+        title && el("p", { class: "title" }, title),
         toast() || el("div", { class: "detail" }, detail),
       ),
     ),
