@@ -79,7 +79,7 @@ RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
 SCRIPTS = (
-    *("calibration", "fine_tuning", "grades", "methods"),
+    *("calibration", "fine_tuning", "grades", "methods", "rungs"),
     *("overheads", "training", "vector", "speed"),
 )
 

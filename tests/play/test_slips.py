@@ -188,3 +188,9 @@ def test_a_kept_game_with_slips_and_undone_entries_opens(tmp_path):
     with Lobby(Host(), Store(tmp_path)).follow(ID) as game:
         game.redo()
         assert (game.view.rule, game.view.out, game.entries[-1]) == ("violet", [2], "palette Y3")
+
+
+def test_a_review_does_not_rate_the_persons_own_losing_card():
+    game = followed("basic", "palette G6", "palette R7", "anyway palette G1")
+    frames = review_of_followed(game, COACH).frames
+    assert [frame.verdict.played.move for frame in frames if frame.verdict] == ["palette G6"]

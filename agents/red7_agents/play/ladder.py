@@ -1,4 +1,4 @@
-"""The opponents that a newcomer chooses from. `benchmarks/ladder.py` measures them."""
+"""The opponents that a newcomer chooses from. `benchmarks/rungs.py` measures them."""
 
 from red7_agents.agent import Agent
 from red7_agents.registry import load

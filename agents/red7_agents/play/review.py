@@ -105,7 +105,8 @@ def review_of_followed(
     log: list[LogEntry] = []
     for index, last in enumerate(game.rounds):
         for count, (seat, action) in enumerate(last.history):
-            if seat == VIEWER:
+            # A losing card of their own counts as a fold, from a position that they never had.
+            if seat == VIEWER and last.rewound(count) in game.views:
                 tell(len(frames) - index, total)
                 view = last.rewound(count)
                 verdict = _verdict(coach, view, action)

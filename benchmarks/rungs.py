@@ -1,6 +1,6 @@
 """Measures each rung of the page's ladder against the one below, and prints a Markdown table.
 
-python benchmarks/ladder.py
+python benchmarks/rungs.py
 """
 
 from itertools import pairwise
