@@ -213,7 +213,8 @@ def test_ctrl_c_leaves_cleanly_and_no_color_is_obeyed():
 
 
 def test_the_command_serves_the_page_until_ctrl_c():
-    with started("play", "--no-browser", "--port", "0", "--opponent", "random") as process:
+    flags = "--no-browser --port 0 --opponent random --variant scoring --target 10"
+    with started("play", *flags.split()) as process:
         try:
             address = next(line for line in process.stdout if "http" in line).split()[3]
             setup = httpx.get(f"{address}api/setup", trust_env=False, timeout=60).json()
@@ -221,5 +222,5 @@ def test_the_command_serves_the_page_until_ctrl_c():
             process.send_signal(signal.SIGINT)
         assert process.stdout.read() == ""
     assert address.startswith("http://127.0.0.1:")
-    assert setup["proposal"]["opponents"] == ["random"]
+    assert setup["proposal"]["opponents"] == ["random"] and setup["proposal"]["target"] == 10
     assert process.returncode == 0

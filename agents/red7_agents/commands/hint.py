@@ -9,6 +9,7 @@ from rich.text import Text
 from tyro.conf import arg
 
 from red7_agents.commands.common import JSON_VERSION, Models
+from red7_agents.commands.output import printable
 from red7_agents.play.coach import DEFAULT_COACH, Coach
 from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for
@@ -81,7 +82,7 @@ def run(options: Options) -> None:
         return
     console, game = new_console(), "match" if view.rules.scoring else "game"
     console.print(
-        Text(f"The pick of {options.agent} first, with your chance to win the {game}")
+        Text(f"The pick of {printable(options.agent)} first, with your chance to win the {game}")
         + (f" as {estimator} sees it:" if estimator != options.agent else ":")
     )
     for advice, why in zip(ranking, reasons, strict=True):

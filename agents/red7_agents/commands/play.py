@@ -29,6 +29,8 @@ class Options:
     """From 2 to 4, you included."""
     variant: str = "basic"
     """basic, advanced, full, tiny or mini; or sizes and switches joined like 5x4x3+draw."""
+    target: int | None = None
+    """The points that win a match, if not the usual ones."""
     seed: int | None = None
     """Repeat the same deals. Each further game adds 1."""
     watch: bool = False
@@ -46,7 +48,7 @@ class Options:
 
 
 def run(options: Options) -> None:
-    rules = Rules.from_variant(options.variant, options.players)
+    rules = Rules.from_variant(options.variant, options.players, options.target)
     port = whole_number(options.port, "--port", 0, 65535)
     if not options.opponent:
         raise Red7Error("--opponent needs an agent's name, a checkpoint or a run folder")

@@ -109,5 +109,6 @@ class Host:
         if source.strip().lower() in BUILT_IN:
             return source.strip().lower()
         name = Path(source).absolute().name.replace(".safetensors", "").strip() or "agent"
+        name = "".join(letter if letter.isprintable() else "?" for letter in name)
         labels = itertools.chain([name], (f"{name} ({copy})" for copy in itertools.count(2)))
         return next(label for label in labels if self._sources.setdefault(label, source) == source)

@@ -66,7 +66,12 @@ def create_app(
             "agents": host.labels,
             "rungs": RUNGS,
             "invited": host.invited,
-            "proposal": {"variant": rules.variant, "watch": seats[0], "opponents": seats[1:]},
+            "proposal": {
+                "variant": rules.variant,
+                "target": rules.target,
+                "watch": seats[0],
+                "opponents": seats[1:],
+            },
             "variants": {offered.variant: offered for offered in (*_usual_rules(), rules)},
             "rule_text": RULE_TEXT,
             "card_actions": CARD_ACTIONS,
