@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from red7_agents.commands import output
+from red7_agents import output
 from red7_agents.interrupts import interrupting
 from red7_env import Red7Error
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from red7_agents.play.coach import Coach
+from red7_agents.play.deduction import after_move, unseen, wins_for_certain
 from red7_agents.play.followed import FollowedGame
 from red7_agents.play.host import Host
-from red7_agents.play.onlooker import after_move, unseen, wins_for_certain
 from red7_agents.play.review import review_of_followed
 from red7_agents.play.table import winners_of
 from red7_agents.play.web.lobby import Lobby, UnknownGameError

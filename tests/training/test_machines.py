@@ -17,9 +17,8 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from red7_agents import runs
+from red7_agents import output, runs
 from red7_agents.cli import main
-from red7_agents.commands import output
 from red7_agents.models.threads import seeded
 from red7_agents.training import folder
 from red7_agents.training.config import RunConfig

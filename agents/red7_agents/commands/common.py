@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from tyro.conf import UseAppendAction, arg
 
-from red7_agents.commands.output import progress_display
+from red7_agents.output import progress_display
 from red7_agents.play.coach import Coach
 from red7_agents.players.contestant import Contestant, seed_of_contestant
 from red7_agents.players.text import TextAgent

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from red7_agents import compiled
-from red7_agents.commands.output import say
+from red7_agents.output import say
 from red7_agents.warm_up import compile_for
 from red7_env import Red7Error
 

@@ -13,8 +13,8 @@ from red7_agents.commands.common import (
     duration,
     prepare_folder,
 )
-from red7_agents.commands.output import say, tell
 from red7_agents.evaluation.arena import Match, deals_for
+from red7_agents.output import say, tell
 from red7_agents.players.contestant import Contestant
 from red7_agents.players.endpoint import EndpointError
 from red7_agents.result import Result

@@ -9,7 +9,7 @@ from rich.text import Text
 from tyro.conf import arg
 
 from red7_agents.commands.common import JSON_VERSION, Models
-from red7_agents.commands.output import printable
+from red7_agents.output import printable
 from red7_agents.play.coach import DEFAULT_COACH, Coach
 from red7_agents.play.positions import doubts_about, view_at_table
 from red7_agents.play.reasons import reasons_for

@@ -7,9 +7,9 @@ from typing import Annotated
 from tyro.conf import Positional, arg
 
 from red7_agents.commands.common import first_unused, prepare_file
-from red7_agents.commands.output import say
 from red7_agents.evaluation.curves import plot_runs
 from red7_agents.evaluation.figures import save_figure
+from red7_agents.output import say
 from red7_env.files import user_path
 
 

@@ -8,9 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from red7_agents.commands.common import duration
-from red7_agents.commands.output import printable
 from red7_agents.evaluation.ratings import Rating
 from red7_agents.evaluation.tournament import Standing, by_run, shares_title
+from red7_agents.output import printable
 from red7_agents.result import Result
 
 # Rich would cut figures short to fit a narrow terminal, or 80 columns in a pipe.

@@ -16,7 +16,6 @@ from red7_agents.commands.common import (
     first_unused,
     prepare_folder,
 )
-from red7_agents.commands.output import say, tell
 from red7_agents.commands.standings import print_standings
 from red7_agents.evaluation.arena import deals_for
 from red7_agents.evaluation.tournament import (
@@ -26,6 +25,7 @@ from red7_agents.evaluation.tournament import (
     round_robin,
     schedule,
 )
+from red7_agents.output import say, tell
 from red7_agents.result import Result
 from red7_env import Red7Error
 from red7_env.errors import quote

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import tyro
 
 from red7_agents import runs
-from red7_agents.commands.output import progress_display, red7_command, say, tell
 from red7_agents.evaluation.curves import win_shares
+from red7_agents.output import progress_display, red7_command, say, tell
 from red7_agents.play.narration import counted
 from red7_agents.result import policy_label
 from red7_agents.training.config import NAMES, RunConfig, algorithm_of

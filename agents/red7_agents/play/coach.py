@@ -9,7 +9,7 @@ import numpy as np
 
 from red7_agents.agent import Agent
 from red7_agents.features.equity import UNSETTLED, share_after_fold
-from red7_agents.play.onlooker import wins_for_certain
+from red7_agents.play.deduction import wins_for_certain
 from red7_agents.registry import load
 from red7_agents.small_games.action_values import action_values
 from red7_agents.small_games.nash import NashAgent

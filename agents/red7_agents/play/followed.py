@@ -8,10 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from red7_agents.play.hindsight import round_is_over
+from red7_agents.play.deduction import after_draw, after_move, is_drawing, places, unseen
 from red7_agents.play.narration import PERSON, LogEntry, narrate
-from red7_agents.play.onlooker import after_draw, after_move, is_drawing, places, unseen
-from red7_agents.play.picture import Picture, picture_of
+from red7_agents.play.picture import Picture, picture_of, round_is_over
 from red7_agents.play.positions import doubts_about, is_dealt, view_at_table
 from red7_agents.play.results import target_of
 from red7_agents.play.slips import SlipError, after_slip, is_possible, movable

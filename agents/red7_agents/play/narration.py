@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from red7_agents.play.hindsight import before_last_move, round_is_over
+from red7_agents.play.picture import before_last_move, round_is_over
 from red7_agents.play.results import winnings
 from red7_env import View
 from red7_env.engine import END_TURN, FOLD

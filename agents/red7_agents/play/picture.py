@@ -1,9 +1,8 @@
-"""The table as one seat sees it, ready to be drawn."""
+"""The table as one seat sees it, ready to be drawn, also once its round is over."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from red7_agents.play.hindsight import before_last_move, round_is_over
 from red7_env import View, leader, matching
 from red7_env.notation.actions import action_parts
 from red7_env.notation.cards import RULE_TEXT
@@ -105,3 +104,11 @@ def _drawn(view: View) -> list[str]:
         seats.pop()
     held_before = view.rewound(len(seats)).hand
     return [card for card in view.hand if card not in held_before]
+
+
+def before_last_move(view: View) -> View:
+    return view.rewound(len(view.history) - 1)
+
+
+def round_is_over(view: View) -> bool:
+    return len(view.out) == view.rules.players - 1

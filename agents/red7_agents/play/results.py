@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from red7_agents.play.hindsight import before_last_move
-from red7_agents.play.picture import shown_palettes
+from red7_agents.play.picture import before_last_move, shown_palettes
 from red7_env import Game, Rules, View, matching
 from red7_env.engine import FOLD
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 from red7_agents.play.coach import Advice, Coach, shortlist
 from red7_agents.play.followed import FollowedGame
-from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate, told_apart
-from red7_agents.play.picture import Picture, picture_of
+from red7_agents.play.picture import Picture, picture_of, round_is_over
 from red7_agents.play.reasons import reasons_for
 from red7_agents.play.results import RoundResult, result_of, result_seen, target_of
 from red7_agents.play.table import VIEWER, winners_of

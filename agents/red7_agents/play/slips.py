@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from red7_agents.play.onlooker import after_move, turned_up, unseen, with_possible_hands
+from red7_agents.play.deduction import after_move, turned_up, unseen, with_possible_hands
 from red7_env import IllegalActionError, View, action_to_text, engine, leader
 from red7_env.engine import AFTER_SEVEN, FOLD, MAX_LEGAL, NO_CARD, TURN
 from red7_env.notation.actions import action_parts

@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple
 from red7_agents.agent import Agent
 from red7_agents.play.choices import Choice, choices_at, instruction
 from red7_agents.play.coach import Advice, Coach, shortlist
-from red7_agents.play.hindsight import round_is_over
 from red7_agents.play.narration import LogEntry, narrate, told_apart
-from red7_agents.play.picture import Picture, picture_of
+from red7_agents.play.picture import Picture, picture_of, round_is_over
 from red7_agents.play.results import RoundResult, result_of, target_of
 from red7_env import Game, Red7Error, Rules, View
 from red7_env.record import Record

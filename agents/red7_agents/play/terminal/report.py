@@ -5,10 +5,10 @@ from itertools import groupby
 
 from rich import box
 from rich.console import Console, Group, RenderableType
-from rich.progress import Progress
 from rich.table import Column, Table
 from rich.text import Text
 
+from red7_agents.output import progress_display
 from red7_agents.play.coach import COSTLY, Coach
 from red7_agents.play.review import Frame, Review, review_of
 from red7_agents.play.terminal.drawing import cards, ending, log_line, reason_lines, with_cards
@@ -16,13 +16,8 @@ from red7_env.record import Record
 
 
 def print_review(console: Console, record: Record, coach: Coach) -> None:
-    """While it is made, a terminal shows a bar."""
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Reviewing")
-        review = review_of(
-            record, coach, lambda done, of: bar.update(task, completed=done, total=of)
-        )
+    with progress_display(1) as show:
+        review = review_of(record, coach, lambda done, of: show(done / max(of, 1), "reviewing"))
     console.print(review_report(review))
 
 

@@ -9,7 +9,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from red7_agents.play.hindsight import round_is_over
+from red7_agents.play.picture import round_is_over
 from red7_env import IllegalActionError, Red7Error, View, action_to_text, engine
 from red7_env.engine import ALL_CARDS, FOLD, MAX_LEGAL, States
 from red7_env.notation.actions import Parts, action_parts
