@@ -16,7 +16,7 @@ class Lowest(Agent):
 
 
 class Folder(BatchedAgent):
-    def choose(self, info_states):
+    def _choose(self, info_states):
         return np.full(len(info_states), FOLD)
 
 
@@ -103,7 +103,7 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
     sizes = []
 
     class Spy(Folder):
-        def choose(self, info_states):
+        def _choose(self, info_states):
             sizes.append(len(views := info_states.views))
             assert not views["hands"][np.arange(len(views)), 1 - views["to_move"]].any()
             assert not views["seed"].any()
@@ -117,7 +117,7 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
 @pytest.mark.parametrize("other", [Folder(), Lowest()], ids=["arrays", "games"])
 def test_an_illegal_action_names_the_agent(action, other):
     class Cheat(BatchedAgent):
-        def choose(self, info_states):
+        def _choose(self, info_states):
             return np.full(len(info_states), action)
 
     for pair in [(Cheat(), other), (other, Cheat())]:

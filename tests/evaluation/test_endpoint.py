@@ -14,7 +14,7 @@ import pytest
 
 from red7_agents import EndpointError, Mixture, evaluate, exploitability, interrupts, load
 from red7_agents.cli import main
-from red7_agents.registry import imports_code
+from red7_agents.registry import LLM, parse
 from red7_env import Red7Error, Rules, text_to_action
 from tests.agents.test_text_agent import VIEW, first_listed
 from tests.play.doubles import COACH
@@ -137,7 +137,7 @@ def test_other_refusals(monkeypatch):
         load("llm: ")
     with pytest.raises(Red7Error, match="has no temperature"):
         load("llm:org/m", temperature=1)
-    assert imports_code("llm:org/m")  # so that a run's file never calls an endpoint by itself
+    assert parse("llm:org/m").kind == LLM  # so that a run's file never calls an endpoint by itself
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(Red7Error, match="needs the llm extra"):
         load("llm:m")

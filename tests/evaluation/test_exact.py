@@ -157,7 +157,7 @@ def test_the_interval_of_a_sampled_agent_holds_the_luck_of_the_samples():
     class Hidden(type(load("random"))):
         """It plays in its own way, so it is not taken at its parent's word."""
 
-        def choose(self, info_states):
+        def _choose(self, info_states):
             return super().choose(info_states)
 
     truth = float(exploitability("random", SMALLEST))

@@ -21,7 +21,7 @@ class Learner(BatchedAgent):
         super().__init__(seed)
         self.percent, self.styles = percent, (load("greedy", seed), load("random", seed))
 
-    def choose(self, info_states):
+    def _choose(self, info_states):
         skilled = self._random.random(len(info_states)) < self.percent / 100
         return np.where(skilled, *(style.choose(info_states) for style in self.styles))
 
