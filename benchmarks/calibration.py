@@ -15,7 +15,7 @@ import numpy as np
 import tyro
 
 from red7_agents.commands.common import load_coach
-from red7_agents.models.information_states import InformationStates
+from red7_agents.features.information_states import InformationStates
 from red7_agents.play.coach import DEFAULT_COACH, SHRINKAGE, calibrated
 from red7_agents.registry import load_network
 from red7_env import Batch, Rules
