@@ -17,7 +17,7 @@ import tyro
 from red7_agents.commands.common import load_coach
 from red7_agents.features.information_states import InformationStates
 from red7_agents.play.coach import DEFAULT_COACH, SHRINKAGE, calibrated
-from red7_agents.registry import load_network
+from red7_agents.registry import load_network, parse
 from red7_env import Batch, Rules
 from red7_env.engine import FOLD
 
@@ -131,7 +131,7 @@ def main(
     seed: int = 7_000_000,
 ) -> None:
     """Rate that many positions in each setting, or three times as many where one round decides."""
-    network, random = load_network(agent, ()).quickened(), np.random.default_rng(seed)
+    network, random = load_network(parse(agent), ()).quickened(), np.random.default_rng(seed)
     picks, sets = {}, {}
     for rules in (Rules.from_variant(variant, count) for variant in variants for count in players):
         count = positions if rules.scoring else 3 * positions

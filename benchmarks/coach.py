@@ -19,7 +19,7 @@ import red7_agents
 from red7_agents.commands.common import load_coach
 from red7_agents.play.coach import DEFAULT_COACH, calibrated, shortlist
 from red7_agents.play.review import explained
-from red7_agents.registry import load_network
+from red7_agents.registry import load_network, parse
 from red7_env import Rules
 
 FRESH_DEALS = 1000
@@ -81,7 +81,7 @@ def main(
 ) -> None:
     """Each of the `settings` is a variant, its players and how many decisions to judge."""
     random, player = np.random.default_rng(seed), red7_agents.load("ismcts:300", seed)
-    search, results = red7_agents.SearchAgent(load_network(agent, ()), seed=seed), {}
+    search, results = red7_agents.SearchAgent(load_network(parse(agent), ()), seed=seed), {}
     for variant, players, decisions in settings:
         rules = Rules.from_variant(variant, players)
         coach, (views, _) = (

@@ -79,7 +79,7 @@ RESPONSES = {"random": 200_000, "greedy": 200_000}  # the steps, on tiny
 MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
 SCRIPTS = (
-    *("calibration", "fine_tuning", "grades", "methods", "rungs"),
+    *("calibration", "coach", "fine_tuning", "grades", "methods", "rungs"),
     *("overheads", "training", "vector", "speed"),
 )
 
@@ -256,6 +256,7 @@ BLOCKS = {
     "exploits": exploits,
     "latencies": latencies,
     **{name: lambda results, name=name: results.get(key("script", name), "") for name in SCRIPTS},
+    "coach": lambda results: results["script coach"].split("\n\n")[1],
     "calibration": lambda results: results["script calibration"].split("\n\n")[1],
 }
 

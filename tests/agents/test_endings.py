@@ -68,7 +68,7 @@ def test_every_fold_that_ends_a_match_gets_the_engines_result():
 
 
 def test_the_coach_no_longer_throws_this_match_away():
-    game, coach = Game(Rules.from_variant("advanced"), seed=131), Coach()
+    game, coach = Game(Rules.from_variant("advanced"), seed=131), Coach.of(load("pretrained"))
     while not game.over:
         ranking = coach.rank(game.view(mover := game.to_move))
         game.step(ranking[0].action)
