@@ -111,16 +111,12 @@ class Agent(ABC):
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
         player, stater = _first_with(cls, _WAYS_TO_ACT), _first_with(cls, _WAYS_TO_STATE)
-        if player is not Agent and (player is cls or not issubclass(player, Agent)):
+        if player is cls or not issubclass(player, Agent):  # the latter is a mixin
             _complete(cls, player, _WAYS_TO_ACT)
-            # What a parent says of its own play does not hold for another way to play.
-            for name in (*_CLAIMS, *_WAYS_TO_STATE, "states_policy"):
-                source: Any = _first_with(cls, [name])
-                is_of_other_play = getattr(source, "act", Agent.act) is not Agent.act
-                if is_of_other_play and cls.__mro__.index(source) > cls.__mro__.index(player):
-                    setattr(cls, name, vars(Agent)[name])
-        if stater is not Agent and (stater is cls or not issubclass(stater, Agent)):
+            _drop_inherited(cls, player, (*_CLAIMS, *_WAYS_TO_STATE, "states_policy"))
+        if stater is cls or not issubclass(stater, Agent):
             _complete(cls, stater, _WAYS_TO_STATE)
+            _drop_inherited(cls, stater, _CLAIMS)
             cls.states_policy = vars(stater).get("probabilities") is not Agent.probabilities
 
     def _by_rows(self, batch: Batch, act: Callable[[Ints], Any]) -> Ints:
@@ -153,6 +149,15 @@ class Agent(ABC):
 
 def _first_with(cls: type, names: Iterable[str]) -> type:
     return next(kind for kind in cls.__mro__ if vars(kind).keys() & {*names})
+
+
+def _drop_inherited(cls: type, writer: type, names: Iterable[str]) -> None:
+    """What a parent says of its own play does not hold for the play of `writer`."""
+    for name in names:
+        source: Any = _first_with(cls, [name])
+        plays = getattr(source, "act", Agent.act) is not Agent.act
+        if plays and cls.__mro__.index(source) > cls.__mro__.index(writer):
+            setattr(cls, name, vars(Agent)[name])
 
 
 def _complete(cls: Any, writer: type, ways: tuple[str, ...]) -> None:

@@ -31,7 +31,7 @@ MAX_EFFORT = 1_000_000
 _WITH_SEARCH = re.compile(r"(.+)\+ *search *(?::([^/\\]*))?", re.IGNORECASE)
 _WITH_SAMPLE = re.compile(r"(.+)\+ *sample *(?::([^/\\+]*))?", re.IGNORECASE)
 _IMPORT_PATH = re.compile(r"[^:]{2,}:[^:/\\]*")  # two letters or more, unlike a Windows drive
-_MAX_NAME_LENGTH = 4096
+_MAX_NAME_LENGTH = 8192
 
 FILE, IMPORT, LLM = "a file", "an import", "a language model"
 # Each is called with `seed=`. Those that search also take the number after a colon.
@@ -111,7 +111,7 @@ def load(
     parsed = parse(name)
     if temperature and (parsed.searches or parsed.temperature or not parsed.has_weights):
         hint = "write +temperature:T after it" if parsed.kind == LLM else "only plain networks do"
-        raise Red7Error(f"{name} takes no temperature here: {hint}")
+        raise Red7Error(f"{name} has no temperature to set here: {hint}")
     agent: Agent
     if parsed.has_weights:
         agent = load_network(parsed, model, temperature or parsed.temperature, seed)

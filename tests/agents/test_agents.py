@@ -156,5 +156,5 @@ def test_baselines_need_no_torch():
     ids=len,
 )
 def test_search_on_a_search_is_refused(name):
-    with pytest.raises(Red7Error, match=r"takes one \+search|at most 4096"):
+    with pytest.raises(Red7Error, match=r"takes one \+search|at most 8192"):
         load(name)

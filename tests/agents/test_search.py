@@ -213,7 +213,7 @@ def test_any_network_gets_search_by_its_name_or_as_it_is(tmp_path):
     ("name", "message"),
     [
         ("greedy+search", "search needs a network"),
-        ("expert+search", "search needs a network"),
+        ("expert+search", "expert has its \\+search"),
         ("pretrained+search:0", "after 'search:'"),
         ("nowhere+search", "unknown agent 'nowhere'"),
         ("expert:lots", "after 'expert:'"),

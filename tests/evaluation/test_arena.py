@@ -107,7 +107,7 @@ def test_agents_see_only_their_own_cards_in_batches_of_bounded_size():
             sizes.append(len(views := info_states.views))
             assert not views["hands"][np.arange(len(views)), 1 - views["to_move"]].any()
             assert not views["seed"].any()
-            return super().choose(info_states)
+            return super()._choose(info_states)
 
     evaluate(Spy(), Folder(), Rules(), 40_000)
     assert 100 < max(sizes) <= 1024

@@ -82,7 +82,7 @@ def test_a_progress_bar_goes_to_a_terminal_and_leaves_the_json_clean(red7, monke
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setenv("TERM", "xterm")
     assert red7.json("eval", "greedy", "random", "--games", 50)["games"] == 50
-    assert "50/50" in terminal.getvalue()
+    assert "50 of 50 games" in terminal.getvalue()
 
 
 @pytest.mark.parametrize(("variant", "players"), [("basic", 2), ("full", 4)])

@@ -49,6 +49,10 @@ class Stubborn(Agent):
         return max(chances, key=chances.get)
 
 
+def stubborn_with(**methods):
+    return type("Stubborn", (Stubborn,), methods)()
+
+
 def plain_best_response(agent, rules):
     """Every deal as a `Game`, with the responder's games grouped by its view."""
 
@@ -157,8 +161,8 @@ def test_the_interval_of_a_sampled_agent_holds_the_luck_of_the_samples():
     class Hidden(type(load("random"))):
         """It plays in its own way, so it is not taken at its parent's word."""
 
-        def _choose(self, info_states):
-            return super().choose(info_states)
+        def act_batch(self, batch):
+            return super().act_batch(batch)
 
     truth = float(exploitability("random", SMALLEST))
     results = [exploitability(Hidden(seed), SMALLEST, samples=40) for seed in range(40)]
@@ -166,12 +170,12 @@ def test_the_interval_of_a_sampled_agent_holds_the_luck_of_the_samples():
     assert sum(result.low < truth < result.high for result in results) >= 36
 
 
-@pytest.mark.parametrize("method", ["act", "act_batch", "choose", "probabilities"])
+@pytest.mark.parametrize("method", ["act", "act_batch", "act_many", "probabilities"])
 def test_a_subclass_of_a_built_in_agent_is_measured_by_its_own_play(method):
     folding = {
         "act": lambda _, view: reference.FOLD,
         "act_batch": lambda _, batch: np.full(batch.size, reference.FOLD),
-        "choose": lambda _, info_states: np.full(len(info_states), reference.FOLD),
+        "act_many": lambda _, views: [reference.FOLD for _ in views],
         "probabilities": lambda _, view: {reference.FOLD: 1},
     }
     agent = type("Mine", (type(load("greedy")),), {method: folding[method]})()
@@ -218,22 +222,19 @@ def test_a_sample_of_openings_covers_the_truth_about_as_often_as_it_says():
     ],
 )
 def test_probabilities_that_are_no_policy_are_refused(answer, message):
-    agent = Stubborn()
-    agent.probabilities = lambda view: answer(view.legal_actions())
+    agent = stubborn_with(probabilities=lambda _, view: answer(view.legal_actions()))
     with pytest.raises(Red7Error, match=f"agent Stubborn: .*{message}"):
         exploitability(agent, SMALLEST)
 
 
 def test_a_batch_of_probabilities_must_be_an_array():
-    agent = Stubborn()
-    agent.probabilities_batch = lambda batch: {1: 2}
+    agent = stubborn_with(probabilities_batch=lambda _, batch: {1: 2})
     with pytest.raises(Red7Error, match=r"an array of shape .*, not \{1: 2\}"):
         exploitability(agent, SMALLEST)
 
 
 def test_an_illegal_move_is_refused():
-    agent = Stubborn()
-    agent.act = lambda view: -1
+    agent = stubborn_with(act=lambda _, view: -1)
     with pytest.raises(Red7Error, match="chose -1, which is not legal"):
         exploitability(agent, SMALLEST)
 

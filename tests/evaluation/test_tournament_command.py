@@ -23,7 +23,7 @@ class Learner(BatchedAgent):
 
     def _choose(self, info_states):
         skilled = self._random.random(len(info_states)) < self.percent / 100
-        return np.where(skilled, *(style.choose(info_states) for style in self.styles))
+        return np.where(skilled, *(style._choose(info_states) for style in self.styles))
 
 
 @pytest.fixture
