@@ -13,7 +13,7 @@ from red7_agents.models.checkpoint import load_checkpoint
 from red7_agents.runs import BEST
 from red7_env import Rules
 
-DEALS = 2026
+DEALS = 2027  # those of 2026 helped to choose the defaults
 SHORT = 40_960
 # About the steps that five minutes give on two cores, and the games of each match.
 VARIANTS = {"basic": (819_200, 40_000), "advanced": (409_600, 4000), "full": (245_760, 2000)}

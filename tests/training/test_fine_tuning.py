@@ -21,7 +21,7 @@ def test_the_default_rate_is_far_below_that_for_a_fresh_network(tmp_path, algori
         return json.loads((tmp_path / name / runs.CONFIG).read_text())["learning_rate"]
 
     assert rate("fresh") == 0.01
-    assert rate("tuned", init=tmp_path / "fresh") == 0.0003
+    assert rate("tuned", init=tmp_path / "fresh") == 0.0001
     assert rate("chosen", init=tmp_path / "fresh", learning_rate=0.01) == 0.01
 
 

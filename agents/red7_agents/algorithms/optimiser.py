@@ -14,10 +14,10 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from red7_agents.models.network import OUTPUTS, quickest_dtype
 from red7_env.engine import ACTIONS
 
-# About where a long run's rate ends. That for a fresh network would shake trained weights loose.
-FINE_TUNING_RATE = 0.0003
+# The rate for a fresh network would shake trained weights loose, and even 0.0003 costs a point.
+FINE_TUNING_RATE = 0.0001
 # Trained weights are an average already, which a few noisy updates must not replace.
-FINE_TUNING_START_WEIGHT = 300
+FINE_TUNING_START_WEIGHT = 1000
 
 _ADAM_RATE_RATIO = 0.2
 _WEIGHT_DECAY = 0.01

@@ -37,11 +37,11 @@ class PPO(Algorithm):
     class Config:
         learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
         """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
-        With --init, the default is 0.0003."""
+        With --init, the default is 0.0001."""
         average: bool = True
         """The agent is a running average of the weights. With --no-average it is the last ones."""
         start_weight: int = bounded(0, 0, 10**6, with_init=FINE_TUNING_START_WEIGHT)
-        """As how many updates the first weights count in the running average; 300 with --init."""
+        """As how many updates the first weights count in the running average; 1000 with --init."""
         entropy: float = bounded(0.1, 0)
         """The entropy bonus."""
         kl: float = bounded(0.05, 0)
