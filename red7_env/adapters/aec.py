@@ -192,13 +192,10 @@ class Red7Env(AECEnv):  # type: ignore[misc]
 
     def _inform(self, offender: str | None = None) -> None:
         game, self._informed_rounds = self.game, self.game.rounds
-        scores = game.scores if self.rules.scoring else [0] * self.rules.players
+        scores = (*game.scores,) if self.rules.scoring else (0,) * self.rules.players
         self.infos = {
-            agent: {
-                "illegal_action": int(agent == offender),
-                "scores": np.array(scores[seat:] + scores[:seat]),
-            }
-            for agent, seat in self._seats.items()
+            agent: {"illegal_action": int(agent == offender), "scores": scores[n:] + scores[:n]}
+            for agent, n in self._seats.items()
         }
 
     def _end(self, payoffs: list[float]) -> None:

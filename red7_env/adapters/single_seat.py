@@ -130,5 +130,5 @@ class SingleSeatEnv(gymnasium.Env[Floats, Any]):
             "opponents": self._drawn.copy(),
             "redeals": self._redeals,
             "illegal_action": info["illegal_action"],
-            "scores": info["scores"].copy(),
+            "scores": np.array(info["scores"]),
         }

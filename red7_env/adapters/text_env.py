@@ -104,7 +104,7 @@ class TextEnv(gymnasium.Env[str, str]):
         return prompt(self.view, self._legal_moves)
 
     def _info(self, invalid: bool = False) -> Info:
-        scores = np.roll(self._env.game.scores, -self._seat)
+        scores = (*np.roll(self._env.game.scores, -self._seat).tolist(),)
         return {"seat": self._seat, "invalid_reply": int(invalid), "scores": scores}
 
 

@@ -170,7 +170,7 @@ def test_an_illegal_action_forfeits(rules, folds, payoffs):
     assert not any(env.observe(agent)["action_mask"].any() for agent in agents)
     assert len(transcript(env)) == rules.players
     env.reset()
-    assert all(info == {"illegal_action": 0} for info in env.infos.values())
+    assert all(info["illegal_action"] == 0 for info in env.infos.values())
 
 
 def test_an_illegal_action_can_raise_instead():

@@ -69,4 +69,4 @@ def test_nothing_else_writes_a_file():
     sources = [*(ROOT / "red7_env").rglob("*.py"), *(ROOT / "agents").rglob("*.py")]
     writers = {file.name for file in sources if writes.search(file.read_text())}
     # The other two append TensorBoard's events, and open the null device.
-    assert writers == {"files.py", "reports.py", "streams.py"}
+    assert writers == {"files.py", "output.py"}

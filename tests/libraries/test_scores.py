@@ -20,9 +20,9 @@ def test_each_pettingzoo_agent_has_them_beyond_the_target_too():
     env.reset(seed=1)
     for agent in env.agent_iter():
         seen, _, ended, _, info = env.last()
-        assert info["scores"].tolist() == from_seat(env.unwrapped.game.scores, int(agent[-1]))
+        assert [*info["scores"]] == from_seat(env.unwrapped.game.scores, int(agent[-1]))
         env.step(None if ended else seen["action_mask"].argmax())
-    assert info["scores"].max() > 5
+    assert max(info["scores"]) > 5
 
 
 @pytest.mark.parametrize("wrapper", [lambda env: env, CardByCard, MoveFeatures])
@@ -41,7 +41,7 @@ def test_a_language_models_environment_has_them():
     (_, info), ended = env.reset(seed=1), False
     while not ended:
         *_, ended, _, info = env.step(red7_env.action_to_text(env.view.legal_actions()[0]))
-    assert info["scores"].any() and [*info["scores"]] == from_seat(env.view.scores, info["seat"])
+    assert any(info["scores"]) and [*info["scores"]] == from_seat(env.view.scores, info["seat"])
 
 
 def test_the_vector_environment_has_them_for_running_and_finished_games():

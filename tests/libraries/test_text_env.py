@@ -1,6 +1,5 @@
 import random
 
-import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv, SyncVectorEnv
@@ -29,7 +28,7 @@ def test_an_episode_in_every_setting(rules):
     *_, (text, reward, _, truncated, info) = steps = episode(env, 1)
     assert "the game is over" in text and not truncated and not info["invalid_reply"]
     assert reward and (rules.scoring or (reward == 1) == (env.view.to_move == info["seat"]))
-    np.testing.assert_equal(episode(env, 1), steps)
+    assert episode(env, 1) == steps
     with pytest.raises(Red7Error, match="call reset"):
         env.step("fold")
 

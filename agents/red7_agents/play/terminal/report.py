@@ -17,7 +17,7 @@ from red7_env.record import Record
 
 def print_review(console: Console, record: Record, coach: Coach) -> None:
     with progress_display(1) as show:
-        review = review_of(record, coach, lambda done, of: show(done / max(of, 1), "reviewing"))
+        review = review_of(record, coach, lambda done, of: show(done / max(of, 1), "Reviewing"))
     console.print(review_report(review))
 
 
