@@ -194,7 +194,9 @@ def algorithm_of(settings: Mapping[str, Any]) -> tuple[str, type[Algorithm]]:
 def _with_names(values: dict[str, Any]) -> dict[str, Any]:
     """In place of classes, modules, paths and agents."""
     if values.get("model") is not None:
-        values["model"] = model_name(last(values["model"]))
+        if not (isinstance(model := last(values["model"]), str) or callable(model)):
+            raise Red7Error(f"--model needs one name like package.module:Class, not {quote(model)}")
+        values["model"] = model_name(model)
     if isinstance(values.get("init"), Path):
         values["init"] = written(values["init"])
     for name in (name for name in OPPONENTS if values.get(name) is not None):

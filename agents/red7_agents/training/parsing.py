@@ -49,7 +49,8 @@ def read_flags(words: Sequence[str]) -> dict[str, Any]:
     found: dict[str, Repeated] = {}
     for spelled, *texts in groups:
         name = spelled.lower().replace("-", "_")
-        value = texts[0] if len(texts) == 1 else texts or not name.startswith("no_")
+        several = [text.removesuffix(",") for text in texts]
+        value = texts[0] if len(texts) == 1 else several or not name.startswith("no_")
         found.setdefault(name if texts else name.removeprefix("no_"), Repeated()).append(value)
     return {name: values if len(values) > 1 else values[0] for name, values in found.items()}
 
@@ -132,7 +133,7 @@ def _typed(value: Any, hint: Any, field: dataclasses.Field[Any]) -> Any:
     else:
         plain_value, meant = last(value), _meaning(last(value), kinds)
     with within(flag(field.name)):
-        if {int, float} & {*kinds} and isinstance(plain_value, bool):
+        if _holds_numbers(hint) and any(isinstance(it, bool) for it in _flat(plain_value)):
             raise Red7Error("it needs a number")
         try:
             adapter = TypeAdapter(hint)
@@ -143,6 +144,10 @@ def _typed(value: Any, hint: Any, field: dataclasses.Field[Any]) -> Any:
             raise Red7Error(f"{error.errors()[0]['msg']}, not {quote(plain_value)}") from None
         except PydanticUserError:
             raise Red7Error("a setting is a number, text or a tuple of those") from None
+
+
+def _holds_numbers(hint: Any) -> bool:
+    return hint in (int, float) or any(map(_holds_numbers, typing.get_args(hint)))
 
 
 def _meaning(value: Any, kinds: list[Any]) -> Any:
