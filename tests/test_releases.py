@@ -131,6 +131,16 @@ def test_a_league_of_format_3_opens_and_resumes(tmp_path):
     assert curve(run)[:-1] == before and saved_steps(run) > saved_steps(FIXTURES / "run_v3")
 
 
+def test_a_league_of_format_4_with_a_magnet_opens_and_resumes(tmp_path):
+    run = Path(shutil.copytree(FIXTURES / "run_v4", tmp_path / "run"))
+    before, (view, _) = curve(run), next(stored_views())
+    chances = json.loads((FIXTURES / "run_v4.json").read_text())
+    expected = {int(action): chance for action, chance in chances.items()}
+    assert load(run).win_chances(view) == pytest.approx(expected, abs=1e-5)
+    train(out=run, resume=True, steps=49)
+    assert (saved_steps(run), curve(run)[:-1]) == (64, before)
+
+
 def test_lookahead_features_and_their_weights_are_the_same():
     agent, cases = load(FIXTURES / "run_v3"), json.loads((FIXTURES / "run_v3.json").read_text())
     for (view, _), case in zip(stored_views(), cases, strict=True):
