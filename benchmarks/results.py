@@ -80,7 +80,7 @@ MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
 SCRIPTS = (
     *("calibration", "coach", "fine_tuning", "grades", "methods", "rungs"),
-    *("overheads", "training", "vector", "speed"),
+    *("actor_critic", "overheads", "training", "vector", "speed"),
 )
 
 
