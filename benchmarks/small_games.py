@@ -1,7 +1,7 @@
 """Exploitability on tiny and mini, as a table and a plot. docs/small-games.md says how to enter.
 
 python benchmarks/small_games.py                    # whatever small_games.json lacks
-python benchmarks/small_games.py --again            # everything; about an hour of CPU
+python benchmarks/small_games.py --again            # everything; over an hour of CPU
 python benchmarks/small_games.py mine:learn         # with your own learner
 
 NFSP needs `pip install -r examples/requirements/openspiel.txt`.
@@ -38,12 +38,14 @@ SEEDS = (1, 2, 3)
 DOUBLINGS = {"tiny": range(14, 19), "mini": range(14, 21)}
 
 
-def ours(algorithm, variant, seed):
+def ours(variant, seed, scale=1, temperature=0, **method):
     with tempfile.TemporaryDirectory() as out:
-        config = {"variant": variant, "seed": seed, "algorithm": algorithm, "threads": 1}
+        config = {"variant": variant, "seed": seed, "threads": 1, **method}
         config |= {"model": red7_agents.BeliefNetwork, "eval_games": 2, "eval_openings": 0}
-        for run, steps in enumerate(2**power for power in DOUBLINGS[variant]):
-            yield steps, red7_agents.train(out=out, steps=steps, resume=run > 0, **config)
+        for run, steps in enumerate(scale * 2**power for power in DOUBLINGS[variant]):
+            red7_agents.train(out=out, steps=steps, resume=run > 0, **config)
+            latest = Path(out, "checkpoints", "latest.safetensors")
+            yield steps, red7_agents.load(latest, temperature=temperature)
 
 
 def nfsp(variant, seed):
@@ -73,14 +75,17 @@ class Entry:
 
 
 FEW_SAMPLES = {"tiny": {"samples": 64}, "mini": {"samples": 8}}
+MAGNET = {"magnet": 0.1, "magnet_updates": 8, "entropy": 0.005, "kl": 0, "gae_lambda": 0.2}
+MAGNET |= {"learning_rate": 0.03, "games": 1024, "epochs": 2}
 ENTRIES = {
     "random": Entry("random"),
     "greedy": Entry("greedy"),
     "pimc": Entry("pimc", effort=FEW_SAMPLES),
     "ismcts": Entry("ismcts", effort=FEW_SAMPLES),
     "nash": Entry("nash"),
-    "vine-ppo": Entry(partial(ours, "vine-ppo"), SEEDS),
-    "ppo": Entry(partial(ours, "ppo"), SEEDS),
+    "vine-ppo": Entry(partial(ours, algorithm="vine-ppo"), SEEDS),
+    "ppo": Entry(partial(ours, algorithm="ppo"), SEEDS),
+    "ppo, magnet": Entry(partial(ours, algorithm="ppo", scale=4, temperature=1, **MAGNET), SEEDS),
     "PSRO": Entry(psro),
     "NFSP": Entry(nfsp, effort={"mini": {"openings": 12}}),
 }
