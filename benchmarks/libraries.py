@@ -3,7 +3,7 @@
 python benchmarks/results.py 'example *'
 
 Run that when an example or its requirements change. It fails if one wins less than it should. All
-take about 20 minutes, and need Linux with `ip` from iproute2. Set RED7_VENVS to a folder to keep
+take about half an hour, and need Linux with `ip` from iproute2. Set RED7_VENVS to a folder to keep
 the virtualenvs between runs.
 """
 
@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
-    "sb3_ppo": Example("sb3-contrib, on move features", least_share=56, games=20_000),
+    "sb3_ppo": Example("sb3-contrib's defaults, on move features", games=20_000),
     "sb3_stock": Example("sb3-contrib's stock policy, on the observation", SHARED, "random", 50),
     "torchrl_ppo": Example("TorchRL, on move features", least_share=56, games=20_000),
     "tianshou_ppo": Example("Tianshou, on move features"),
