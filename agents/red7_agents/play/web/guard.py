@@ -80,7 +80,11 @@ class _OwnPageOnly:
             await send(message)
 
         answer = _own_answer(Request(scope), self.access) if scope["type"] == "http" else None
-        await (answer or self.app)(scope, receive, with_headers)
+        try:
+            await (answer or self.app)(scope, receive, with_headers)
+        except KeyboardInterrupt:  # from an agent or the coach; FastAPI's handlers never see it
+            stopping = refusal(Request(scope), 503, "the server is stopping")
+            await stopping(scope, receive, with_headers)
 
 
 def _own_answer(request: Request, access: Access) -> Response | None:
