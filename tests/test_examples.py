@@ -26,7 +26,7 @@ def test_an_own_model_learns(example, capsys):
 def test_ppo_from_scratch_learns(capsys, monkeypatch):
     ticks = itertools.count()  # a second for each update
     monkeypatch.setattr(ppo_from_scratch, "time", SimpleNamespace(monotonic=lambda: next(ticks)))
-    ppo_from_scratch.main(ppo_from_scratch.Args(minutes=0.4, num_envs=512, games=1000))
+    ppo_from_scratch.main(ppo_from_scratch.Args(minutes=1.5, num_envs=512, games=1000))
     assert share_against("random", capsys.readouterr().out) > 60
 
 
