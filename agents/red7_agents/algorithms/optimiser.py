@@ -5,19 +5,21 @@ No schedule here depends on the run's length, so a longer run continues a shorte
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from red7_agents.algorithms.base import bounded
 from red7_agents.models.network import OUTPUTS, quickest_dtype
 from red7_env.engine import ACTIONS
 
 # The rate for a fresh network would shake trained weights loose, and even 0.0003 costs a point.
-FINE_TUNING_RATE = 0.0001
+_FINE_TUNING_RATE = 0.0001
 # Trained weights are an average already, which a few noisy updates must not replace.
-FINE_TUNING_START_WEIGHT = 1000
+_FINE_TUNING_START_WEIGHT = 1000
 
 _ADAM_RATE_RATIO = 0.2
 _WEIGHT_DECAY = 0.01
@@ -29,6 +31,23 @@ _AVERAGE_POWER = 8
 # The published odd polynomial, which drives every singular value close to 1 in five rounds.
 _LINEAR, _CUBIC, _QUINTIC = 3.4445, -4.775, 2.0315
 _ROUNDS = 5
+
+
+@dataclass
+class OptimiserConfig:
+    """The settings that our algorithms share."""
+
+    learning_rate: float = bounded(0.01, 1e-30, with_init=_FINE_TUNING_RATE)
+    """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
+    With --init, the default is 0.0001."""
+    average: bool = True
+    """The agent is a running average of the weights. With --no-average it is the last ones."""
+    start_weight: int = bounded(0, 0, 10**6, with_init=_FINE_TUNING_START_WEIGHT)
+    """As how many updates the first weights count in the running average; 1000 with --init."""
+
+    def averaged_after(self, updates: int) -> int:
+        """As how many updates the running average counts."""
+        return updates + self.start_weight if self.average else 0
 
 
 class Muon(torch.optim.Optimizer):

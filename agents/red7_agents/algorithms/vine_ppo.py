@@ -16,12 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers, bounded
 from red7_agents.algorithms.diagnostics import diagnostics
-from red7_agents.algorithms.optimiser import (
-    FINE_TUNING_RATE,
-    FINE_TUNING_START_WEIGHT,
-    MuonWithAdam,
-    update_average,
-)
+from red7_agents.algorithms.optimiser import MuonWithAdam, OptimiserConfig, update_average
 from red7_agents.features.equity import advantage_scales
 from red7_agents.models.evaluator import ActionScores, Evaluator
 from red7_agents.models.network import frozen_copy, quick_copy
@@ -31,14 +26,7 @@ from red7_env.engine import MAX_LEGAL, Ints
 
 class VinePPO(Algorithm):
     @dataclass
-    class Config:
-        learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
-        """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
-        With --init, the default is 0.0001."""
-        average: bool = True
-        """The agent is a running average of the weights. With --no-average it is the last ones."""
-        start_weight: int = bounded(0, 0, 10**6, with_init=FINE_TUNING_START_WEIGHT)
-        """As how many updates the first weights count in the running average; 1000 with --init."""
+    class Config(OptimiserConfig):
         entropy: float = bounded(0.025, 0)
         """The entropy bonus."""
         clip: float = bounded(0.3, 0)
@@ -113,6 +101,5 @@ class VinePPO(Algorithm):
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
             self.optimiser.step(workers.updates)
-        averaged = workers.updates + self.config.start_weight if self.config.average else 0
-        update_average(self.policy, self.model, averaged)
+        update_average(self.policy, self.model, self.config.averaged_after(workers.updates))
         return {"learning_rate": self.optimiser.rate_at(workers.updates)}
