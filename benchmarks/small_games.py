@@ -26,6 +26,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 import red7_agents
 from red7_agents.evaluation import figures
 from red7_agents.imports import imported
+from red7_agents.runs import LATEST
 from red7_agents.small_games import cfr, nash, openings, tree, values
 from red7_agents.training.launch import usable_cores
 from red7_env import Red7Error, Rules
@@ -44,8 +45,7 @@ def ours(variant, seed, scale=1, temperature=0, **method):
         config |= {"model": red7_agents.BeliefNetwork, "eval_games": 2, "eval_openings": 0}
         for run, steps in enumerate(scale * 2**power for power in DOUBLINGS[variant]):
             red7_agents.train(out=out, steps=steps, resume=run > 0, **config)
-            latest = Path(out, "checkpoints", "latest.safetensors")
-            yield steps, red7_agents.load(latest, temperature=temperature)
+            yield steps, red7_agents.load(Path(out, LATEST), temperature=temperature)
 
 
 def nfsp(variant, seed):
