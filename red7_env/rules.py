@@ -8,14 +8,22 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_env.engine import COLOURS, HAND_SIZE, MAX_PLAYERS, NUMBERS, STATE, States, absent_cards
+from red7_env.engine import (
+    COLOURS,
+    HAND_SIZE,
+    MAX_PLAYERS,
+    MAX_TARGET,
+    NUMBERS,
+    STATE,
+    States,
+    absent_cards,
+)
 from red7_env.errors import Red7Error, quote, true_or_false, whole_number
 
 SWITCHES = ("draw", "scoring", "actions")
 VARIANTS = {"basic": (), "advanced": ("draw", "scoring"), "full": SWITCHES}
 FULL_SIZES = {"colours": COLOURS, "numbers": NUMBERS, "hand_size": HAND_SIZE}
 SMALL_DECKS = {"tiny": (3, 3, 2), "mini": (4, 3, 3)}
-MAX_TARGET = 1000
 # Every share of a win (1, 1/2, 1/3 or 1/4) is a whole number of twelfths.
 SHARE_PARTS = 12
 _USUAL_TARGETS = {2: 40, 3: 35, 4: 30}

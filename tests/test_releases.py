@@ -6,15 +6,24 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import red7_agents
-from red7_agents import load, move_features, train
+from red7_agents import (
+    BELIEF_FEATURES,
+    LOOKAHEAD_FEATURES,
+    MOVE_FEATURES,
+    load,
+    move_features,
+    train,
+)
 from red7_agents.cli import main
 from red7_agents.features.information_states import InformationStates
 from red7_env import PROMPT_VERSION, Batch, Game, Record, Rules, prompt
+from tests.games import ALL_RULES
 from tests.released import seeded_digests
 from tests.training.research import Reinforce
 from tests.training.small_runs import curve, resume, saved_steps
@@ -46,6 +55,30 @@ def test_seeds_give_the_same_games():
 def test_the_features_are_the_same():
     for view, case in stored_views():
         assert move_features(view)[0] == pytest.approx(case["features_of_first_action"], abs=1e-4)
+
+
+def mean_features():
+    """Each feature's mean over every legal move of seeded games in all settings."""
+    batch = Batch.concatenate([Batch(rules, 4, seed) for seed, rules in enumerate(ALL_RULES)])
+    blocks, rows = ("features", "belief_features", "lookahead_features"), []
+    for step in range(60):
+        states = InformationStates.of_batch(batch, np.arange(batch.size))
+        _, index, actions = states.moves(every_legal=True)
+        rows.append(np.hstack([getattr(states, block)(index, actions) for block in blocks]))
+        choices = np.maximum(batch.legal_count - 1, 1)  # the last action is mostly the fold
+        batch.step(
+            batch.legal[
+                np.arange(batch.size), (step * 7919 + states.views["rule"].astype(int)) % choices
+            ]
+        )
+    names = (*MOVE_FEATURES, *(f"belief {name}" for name in BELIEF_FEATURES))
+    names += tuple(f"lookahead {name}" for name in LOOKAHEAD_FEATURES)
+    return dict(zip(names, np.vstack(rows).mean(0, dtype=float).round(8).tolist(), strict=True))
+
+
+def test_every_feature_has_the_same_mean_over_many_moves():
+    means = json.loads((FIXTURES / "mean_features_v1.json").read_text())
+    assert mean_features() == pytest.approx(means, abs=1e-6)
 
 
 @pytest.mark.parametrize("name", ["run", "pretrained"])

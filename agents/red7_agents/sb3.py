@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 from torch import Tensor, nn
 
-from red7_agents.features.names import FEATURES, MOVE_FEATURES, WHICH_RULE_AT
+from red7_agents.features.names import FEATURES, MOVE_FEATURES
 from red7_agents.models.network import DEFAULT_WIDTHS, MoveNetwork
 from red7_agents.wrappers import VectorMoveFeatures
 from red7_env import Red7Error
@@ -23,6 +23,7 @@ except ImportError as error:
 __all__ = ["MovePolicy", "make_env"]
 
 _PLAYERS = MOVE_FEATURES.index("turn.players")  # it holds their number less 3
+_RULES = MOVE_FEATURES.index("rule.violet")  # a move has a 1 for one of them
 _NEVER = -1e4  # the logit of an empty row
 
 
@@ -64,7 +65,7 @@ class _ActorAndCritic(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         moves = observations.unflatten(1, (MAX_LEGAL, FEATURES))
-        legal = moves[..., WHICH_RULE_AT : WHICH_RULE_AT + COLOURS].any(2)  # most rows are empty
+        legal = moves[..., _RULES : _RULES + COLOURS].any(2)  # most rows are empty
         outputs = moves.new_full((*legal.shape, 2), _NEVER)
         outputs[legal] = self.network(moves[legal])
         logits, value_logits = outputs.unbind(2)

@@ -114,7 +114,9 @@ def absent_cards(colours: int, numbers: int) -> int:
 
 @jit
 def face_value(cards: int) -> int:
-    total = 0
-    for row in range(NUMBERS):
-        total += (row + 1) * count(cards & ROW << COLOURS * row)
-    return total
+    """The sum of the numbers, taken one binary digit at a time."""
+    return (
+        count(cards & ~EVENS)
+        + 2 * count(cards & (TWOS | THREES | SIXES | SEVENS))
+        + 4 * count(cards & ~BELOW_FOUR)
+    )

@@ -21,6 +21,7 @@ from red7_env.engine.bits import (
     RED,
     ROW,
     YELLOW,
+    cards_of_colours,
     colours_in,
     count,
     highest,
@@ -129,12 +130,17 @@ def _top_card(cards: int) -> int:
 
 @jit
 def matching_group(palette: int, rule: int) -> int:
-    cards = standings(palette)[rule] & ALL_CARDS
-    if rule == RED:
-        return _top_card(cards)
-    if rule != BLUE and rule != INDIGO:
-        return cards
-    group = 0
-    for line in range(COLOURS):
-        group |= _top_card(cards & (COLUMN << line if rule == BLUE else ROW << COLOURS * line))
-    return group
+    return group_in(standings(palette)[rule], rule)
+
+
+@jit
+def group_in(standing: int, rule: int) -> int:
+    cards = standing & ALL_CARDS
+    # Shifted copies of the cards cover the lower ones of the same colour, or of the same number.
+    same_colour, same_number = cards >> COLOURS, (cards & ~COLUMN) >> 1
+    for doubling in range(3):
+        shift = 1 << doubling
+        same_colour |= same_colour >> COLOURS * shift
+        same_number |= same_number >> shift & cards_of_colours(ROW >> shift)
+    outranked = same_colour * (rule == BLUE) | same_number * (rule == INDIGO)
+    return _top_card(cards) if rule == RED else cards & ~outranked

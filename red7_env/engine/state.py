@@ -10,7 +10,7 @@ action keeps them. A deal holds them, and `notation/position.py` refuses whateve
 3. A `known` card is in a hand, or on the deck above all unknown ones.
 4. The mover is in the round. Until the round is over so is another seat, and the mover has a
    legal action.
-5. Until the game is over, every score is below the target.
+5. Until the game is over, every score is below the target. That is at most MAX_TARGET.
 
 So a position has at most MAX_LEGAL actions, and a round at most MAX_ROUND_MOVES moves.
 """
@@ -26,6 +26,7 @@ from red7_env.engine.standing import NO_STANDINGS, ByRule, best_of, standings
 
 MAX_PLAYERS = 4
 HAND_SIZE = 7
+MAX_TARGET = 1000
 
 # Phases: the start of a turn, the steps that odd cards open, and the two endings.
 TURN, AFTER_FIVE, AFTER_ONE, AFTER_SEVEN, AFTER_THREE, FINISH, ROUND_OVER, GAME_OVER = range(8)

@@ -12,6 +12,7 @@ from red7_env.engine import (
     COLOURS,
     GAME_OVER,
     MAX_LEGAL,
+    MAX_TARGET,
     NO_CARD,
     ROUND_LIMIT,
     ROUND_OVER,
@@ -34,7 +35,7 @@ from red7_env.notation.cards import (
     plain,
 )
 from red7_env.notation.json_text import listed
-from red7_env.rules import MAX_TARGET, Rules, blank_states, left_out
+from red7_env.rules import Rules, blank_states, left_out
 
 Position = dict[str, Any]
 Value = TypeVar("Value")

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from red7_env.engine import CARDS
+from red7_env.engine import CARDS, MAX_TARGET
 from red7_env.errors import Red7Error, quote, whole_number, within
 from red7_env.notation.actions import Move, action_to_text, text_to_action
 from red7_env.notation.cards import CARD_NAMES, card_id, split_cards
 from red7_env.notation.json_text import listed, read_json
 from red7_env.notation.position import Position
-from red7_env.rules import MAX_TARGET, Rules
+from red7_env.rules import Rules
 
 FORMAT = "red7-record"
 VERSION = 1

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 from red7_agents import load, move_features, rollout
 from red7_agents.features.equity import share_if_won
+from red7_agents.features.information_states import InformationStates
 from red7_agents.features.legal_moves import top_moves
 from red7_agents.features.overtaking import overtaking_cards
-from red7_agents.features.replies import chances_of_no_reply
+from red7_agents.features.replies import REPLIES, Hand, chances_of_no_reply, find_replies
 from red7_agents.players.determinize import ImportanceSampler
 from red7_env import Batch, Game, Rules, action_to_text
 from red7_env.engine.standing import standings
 from red7_env.engine.state import rival_standings
-from tests.games import crowded_position, every_setting, main_settings, moments, position
+from tests.games import crowded_position, every_setting, main_settings, moments, play_out, position
 
 
 @given(st.lists(st.integers(0, 48), unique=True, min_size=1, max_size=16), st.integers(0, 8))
@@ -46,11 +47,23 @@ def test_the_chance_of_no_one_card_reply_is_the_share_of_such_hands(seed):
         all("," in text or text == "fold" for text in map(action_to_text, game.legal_actions()))
         for game in games
     ]
-    view, unseen = games[0].view(1)._state, sum(1 << card for card in cards[4:])
-    theirs, bar = standings(1 << cards[0]), rival_standings(view, 0, 0)
-    no_reply, no_one_card_reply = chances_of_no_reply(view, 0, unseen, theirs, bar)
+    view, replies = games[0].view(1)._state, np.zeros(1, REPLIES)[0]
+    find_replies(1 << cards[0], standings(1 << cards[0]), rival_standings(view, 0, 0), replies)
+    hand = Hand(known=0, hidden=2, unseen=sum(1 << card for card in cards[4:]))
+    no_reply, no_one_card_reply = chances_of_no_reply(hand, replies, view["rule"])
     assert no_one_card_reply == pytest.approx(np.mean(stuck))
     assert 0 <= no_reply <= no_one_card_reply
+
+
+@every_setting
+@pytest.mark.parametrize("block", ["features", "belief_features", "lookahead_features"])
+def test_a_move_is_described_alike_alone_and_among_others(rules, block):
+    games = play_out(Game(rules, 1), random.Random(1))
+    states = InformationStates.of_views([g.view(g.to_move) for g in games if not g.over][:40])
+    describe, (_, index, actions) = getattr(states, block), states.moves(every_legal=True)
+    alone = np.concatenate([describe(index[[n]], actions[[n]]) for n in range(len(index))])
+    assert np.array_equal(describe(index, actions), alone) and np.abs(alone).max() <= 10
+    assert np.array_equal(describe(index[::-1].copy(), actions[::-1].copy()), alone[::-1])
 
 
 @every_setting

@@ -3,13 +3,12 @@
 import copy
 import random
 
-import numpy as np
 import pytest
 
 from red7_agents import LOOKAHEAD_FEATURES
 from red7_agents.features.information_states import InformationStates
 from red7_env import Game, Rules, action_to_text, matching, text_to_action
-from tests.games import ALL_RULES, play_out, position
+from tests.games import play_out, position
 
 FOLD, NO_ANSWER = text_to_action("fold"), 3
 LEAST_COSTS = {"reply": 0, "costly_reply": 1, "dear_reply": 2, "deadly_reply": NO_ANSWER}
@@ -84,13 +83,3 @@ def test_the_reserve_counts_the_discards_that_would_win_and_draw():
     row = described(game)[text_to_action("canvas R1")]
     assert row["reserve.discards"] == pytest.approx(3 * 0.6)  # O7, B2 and G3
     assert row["reserve.drawing_discards"] == pytest.approx(2 * 0.8)  # B2 is too low
-
-
-@pytest.mark.parametrize("rules", ALL_RULES, ids=str)
-def test_a_move_is_described_alike_alone_and_among_others(rules):
-    games = play_out(Game(rules, 1), random.Random(1))
-    state = InformationStates.of_views([g.view(g.to_move) for g in games if not g.over][:40])
-    _, index, actions = state.moves(every_legal=True)
-    together = state.lookahead_features(index, actions)
-    alone = [state.lookahead_features(index[[n]], actions[[n]])[0] for n in range(len(index))]
-    assert np.array_equal(together, alone) and np.abs(together).max() <= 10

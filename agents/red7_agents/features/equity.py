@@ -12,7 +12,9 @@ import numpy as np
 
 from red7_agents.compiled import jit
 from red7_env.engine import (
+    CARDS,
     GAME_OVER,
+    MAX_TARGET,
     Floats,
     State,
     States,
@@ -35,6 +37,10 @@ UNSETTLED = -1.0
 _USUAL_POINTS = 10
 _USUAL_GROUP = 2
 _LEAST_SCALE = 0.05
+
+# By the points that are still needed, and by the spare cards.
+_RACES = RACE_WEIGHT * np.sqrt(np.arange(MAX_TARGET + 1) + RACE_OFFSET)
+_LEADS = LEAD_WEIGHT / (np.arange(CARDS) + LEAD_OFFSET)
 
 
 @jit
@@ -93,8 +99,7 @@ def advantage_scale(state: State, seat: int) -> float:
 
 @jit
 def _strength(score: int, target: int, spare: int) -> float:
-    race = RACE_WEIGHT * math.sqrt(target - score + RACE_OFFSET)
-    return LEAD_WEIGHT * score / (spare + LEAD_OFFSET) - race
+    return float(score * _LEADS[spare] - _RACES[target - score])
 
 
 @jit

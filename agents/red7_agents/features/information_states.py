@@ -9,11 +9,12 @@ from typing import NamedTuple, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from red7_agents.features.belief_features import BELIEF_FEATURE_COUNT, describe_beliefs
+from red7_agents.features.belief_features import BELIEF_SCRATCH, describe_beliefs
 from red7_agents.features.belief_inference import infer_beliefs
+from red7_agents.features.layout import Row
 from red7_agents.features.legal_moves import list_moves, observe_views
-from red7_agents.features.lookahead_features import LOOKAHEAD_FEATURE_COUNT, describe_lookahead
-from red7_agents.features.move_features import describe_moves
+from red7_agents.features.lookahead_features import LOOKAHEAD_SCRATCH, describe_lookahead
+from red7_agents.features.move_features import MOVE_SCRATCH, describe_moves
 from red7_agents.features.names import FEATURES
 from red7_env import INFORMATION_STATE_SIZE, OBSERVATION_SIZE, Batch, Red7Error, View
 from red7_env.engine import MAX_LEGAL, STATE, Floats, Ints, States
@@ -107,14 +108,10 @@ class InformationStates:
 
     def features(self, batch_index: Ints, actions: Ints) -> Floats:
         """A row for each legal action, played in its own position."""
-        features = np.empty((len(actions), FEATURES), np.float32)
-        describe_moves(self.views, batch_index, actions, np.empty(1, STATE), features)
-        return features
+        return self._described(describe_moves, MOVE_SCRATCH, batch_index, actions)
 
     def lookahead_features(self, batch_index: Ints, actions: Ints) -> Floats:
-        out = np.empty((len(actions), LOOKAHEAD_FEATURE_COUNT), np.float32)
-        describe_lookahead(self.views, batch_index, actions, np.empty(1, STATE), out)
-        return out
+        return self._described(describe_lookahead, LOOKAHEAD_SCRATCH, batch_index, actions)
 
     @cached_property
     def beliefs(self) -> Ints:
@@ -123,8 +120,23 @@ class InformationStates:
 
     def belief_features(self, batch_index: Ints, actions: Ints) -> Floats:
         """As `features`, but what the rivals' moves so far say about their replies."""
-        out = np.empty((len(actions), BELIEF_FEATURE_COUNT), np.float32)
-        describe_beliefs(self.views, self.beliefs, batch_index, actions, np.empty(1, STATE), out)
+        return self._described(describe_beliefs, BELIEF_SCRATCH, batch_index, actions, self.beliefs)
+
+    def _described(
+        self,
+        describe: Callable[..., None],
+        room: Row,
+        batch_index: Ints,
+        actions: Ints,
+        *more: Ints,
+    ) -> Floats:
+        # NumPy is slow to allocate nested records, but quick to lay them over a buffer.
+        out = np.empty((len(actions), room["shared"].itemsize // 4), np.float32)
+        scratch, rows = (
+            np.frombuffer(bytearray(room.itemsize), room),
+            np.frombuffer(out, room["shared"]),
+        )
+        describe(self.views, batch_index, actions, scratch, rows, *more)
         return out
 
     def feature_matrices(self) -> tuple[Floats, Ints]:

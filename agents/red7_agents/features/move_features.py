@@ -3,55 +3,36 @@
 Everything is computed from a concealed state, in which a drawn card stays face down.
 """
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
 from red7_agents.compiled import jit
-from red7_agents.features.equity import share_if_won
-from red7_agents.features.names import (
-    CROWD_AT,
-    FEATURES,
-    IN_FORCE,
-    LATER_RIVALS_AT,
-    MATCH_AT,
-    NEXT_HAND_SIZE_AT,
-    NUMBERS_AT,
-    OUTLOOK_AT,
-    OWN_HAND_SIZE_AT,
-    PHASE_AT,
-    RIVALS_AT,
-    RULES_AT,
-    TURN_AT,
-    WHICH_RULE_AT,
-    CrowdUnderRule,
-    LaterRival,
-    MatchStanding,
-    Outlook,
-    Rival,
-    Turn,
-    UnderRule,
-    put,
-)
+from red7_agents.features.afterstates import same_palettes, same_rivals, scratch_for, try_move
+from red7_agents.features.layout import BY_RULE, IN_FORCE, Row, keep
+from red7_agents.features.match_features import describe_losses, describe_win
+from red7_agents.features.names import MOVE_ROW
 from red7_agents.features.overtaking import one_better, overtaking_cards
-from red7_agents.features.replies import chance_of_none, chance_of_pair, chances_of_no_reply
+from red7_agents.features.replies import (
+    REPLIES,
+    chance_of_none,
+    chance_of_pair,
+    chances_of_no_reply,
+    find_replies,
+    hand_of,
+    single_cards,
+)
 from red7_env.engine import (
-    ACTION_STRIDE,
     AFTER_FIVE,
-    AFTER_SEVEN,
     ALL_CARDS,
     CARDS,
     COLOURS,
     COLUMN,
     FINISH,
-    FOLD,
     HAND_SIZE,
+    MAX_PLAYERS,
     NO_CARD,
     NO_STANDINGS,
     NUMBERS,
     ROW,
-    TURN,
     ByRule,
     Floats,
     Ints,
@@ -60,297 +41,231 @@ from red7_env.engine import (
     best_of,
     cards_of_colours,
     count,
-    face_value,
     group_size,
     hand_size,
     highest,
     is_in_round,
-    matching_group,
     next_seat,
-    play,
     rival_standings,
     rules_ahead,
-    spare_cards,
     standings,
     unseen_cards,
 )
 
-_ROOTS = np.sqrt(np.arange(HAND_SIZE + 1))
+MOVE_SCRATCH = scratch_for(
+    MOVE_ROW,
+    own=BY_RULE,
+    with_hand=BY_RULE,
+    rivals=BY_RULE,  # the best of them
+    overtaking=BY_RULE,  # the cards that would put the mover ahead
+    answering=BY_RULE,  # those that would even after the rivals add one
+    discards=np.dtype(np.int64),  # the cards whose rules the mover leads
+    replies=np.dtype((REPLIES, (MAX_PLAYERS - 1,))),  # of each rival, in the order of their turns
+    after_next=np.dtype((REPLIES, (MAX_PLAYERS - 1,))),  # once the next player has added a card
+    matches=np.dtype((MOVE_ROW["match"], (COLOURS,))),  # under each rule
+)
+_BLANK = np.zeros(1, MOVE_ROW)
 
-
-class _Palettes(NamedTuple):
-    """What follows from the palettes alone, for each rule. It is most of the work."""
-
-    own: ByRule
-    rivals: ByRule  # the best of them
-    overtaking: ByRule  # the cards that would put the mover ahead
-    answering: ByRule  # those that would even after the rivals add one
-    replies: ByRule  # those that would put the next player ahead
-    canvas_replies: int
+# Reading a table is quicker even than turning an integer into a float.
+_COUNTS = np.arange(CARDS + 1, dtype=np.float32)
+_SIZES = _COUNTS * 0.5 - 1
+_HEIGHTS = (np.arange(-1, CARDS) * (2 / CARDS) - 1).astype(np.float32)
+_ROOTS = np.sqrt(_COUNTS[: HAND_SIZE + 1])
+_HALF_ROOTS = _ROOTS * 0.5
 
 
 @jit
-def describe_moves(
-    views: States, batch_index: Ints, actions: Ints, scratch: States, out: Floats
-) -> None:
+def describe_moves(views: States, batch_index: Ints, actions: Ints, room: Row, out: Row) -> None:
     """Row i of `out` describes `actions[i]` played in `views[batch_index[i]]`."""
-    palettes = _Palettes(NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, NO_STANDINGS, 0)
+    scratch = room[0]
+    theirs = rivals = NO_STANDINGS
     for index in range(len(actions)):
-        view, row = views[batch_index[index]], out[index]
-        for feature in range(FEATURES):
-            row[feature] = 0
-        scratch[0] = view
-        after = scratch[0]
-        try_move(after, actions[index])
+        view = views[batch_index[index]]
+        seat, after = try_move(view, actions[index], scratch), scratch.after
+        if not same_rivals(view, batch_index, index):
+            scratch.shared = _BLANK[0]
+            theirs = standings(after.palettes[next_seat(after, seat)])
+            rivals = rival_standings(after, seat, 0) if _is_crowded(after, seat) else theirs
+            keep(rivals, scratch.rivals)
+            _describe_rivals(after, seat, scratch.rivals, scratch.shared)
+            if after.scoring:
+                describe_losses(after, seat, scratch.rivals, scratch.matches)
         if not same_palettes(view, batch_index, actions, index):
-            palettes = _compare_palettes(after, view.to_move)
-        _describe(after, view.to_move, palettes, row)
+            _compare_palettes(after, seat, theirs, rivals, scratch)
+            _describe_palette(after, seat, scratch, scratch.shared)
+            if _is_crowded(after, seat):
+                _compare_crowd(after, seat, theirs, scratch)
+        out[index] = scratch.shared
+        row = out[index]
+        _describe_hand(after, seat, scratch, row)
+        _describe_replies(after, seat, scratch, row)
+        _describe_turn(after, seat, row)
+        row.rules[IN_FORCE] = row.rules[after.rule]
+        if after.scoring:
+            row.match = scratch.matches[after.rule]
+            describe_win(after, seat, scratch.own[after.rule], row.match)
 
 
 @jit
-def try_move(view: State, action: int) -> None:
-    if action == FOLD:
-        # Not `play`, which may score the round and clear the group that is of interest.
-        view.in_round &= ~(1 << view.to_move)
-        view.to_move = next_seat(view, view.to_move)
-        view.phase = TURN
-    else:
-        play(view, action)
+def _is_crowded(state: State, seat: int) -> bool:
+    return count(state.in_round & ~(1 << seat)) > 1
 
 
 @jit
-def same_palettes(view: State, batch_index: Ints, actions: Ints, index: int) -> bool:
-    """Whether a move differs from the one before only in the card that it discards from hand."""
-    if index == 0 or batch_index[index] != batch_index[index - 1]:
-        return False
-    action, other = actions[index], actions[index - 1]
-    from_hand = view.phase != AFTER_SEVEN and max(action, other) < FOLD
-    return bool(from_hand and action // ACTION_STRIDE == other // ACTION_STRIDE)
+def _flag(holds: bool) -> np.float32:
+    return np.float32(_COUNTS[int(holds)])
 
 
 @jit
-def _compare_palettes(state: State, seat: int) -> _Palettes:
-    follower, palette = next_seat(state, seat), state.palettes[seat]
-    own, theirs = standings(palette), standings(state.palettes[follower])
-    rivals, bar = theirs, own
-    if count(state.in_round & ~(1 << seat)) > 1:
-        rivals = rival_standings(state, seat, 0)
-    if count(state.in_round) > 2:
-        bar = best_of(own, rival_standings(state, follower, 0))
-    return _Palettes(
-        own,
-        rivals,
-        overtaking_cards(palette, own, rivals),
-        overtaking_cards(palette, own, one_better(rivals)),
-        overtaking_cards(state.palettes[follower], theirs, bar),
-        cards_of_colours(rules_ahead(theirs, bar)),
-    )
+def _size(standing: int) -> np.float32:
+    return np.float32(_SIZES[group_size(standing)])
 
 
 @jit
-def _describe(state: State, seat: int, palettes: _Palettes, out: Floats) -> None:
-    follower, own, rivals = next_seat(state, seat), palettes.own, palettes.rivals
-    _describe_rules(state, seat, follower, palettes, out)
+def _height(standing: int) -> np.float32:
+    return np.float32(_HEIGHTS[highest(standing & ALL_CARDS) + 1])
+
+
+@jit
+def _count_numbers(cards: int, out: Floats) -> None:
     for row in range(NUMBERS):
-        number = ROW << COLOURS * row
-        held = (state.hands[seat], state.palettes[seat], state.palettes[follower])
-        for kind in range(len(held)):
-            out[NUMBERS_AT + NUMBERS * kind + row] = count(held[kind] & number)
-    out[OWN_HAND_SIZE_AT + hand_size(state, seat)] = 1
-    out[NEXT_HAND_SIZE_AT + hand_size(state, follower)] = 1
-    _describe_rivals(state, seat, own, out)
-    _describe_turn(state, seat, out)
-    _describe_match(state, seat, rivals, out)
-    if count(state.in_round & ~(1 << seat)) > 1:
-        _describe_crowd(state, seat, follower, out)
+        out[row] = _COUNTS[count(cards & ROW << COLOURS * row)]
 
 
 @jit
-def _size(standing: int) -> float:
-    return group_size(standing) * 0.5 - 1
-
-
-@jit
-def _height(standing: int) -> float:
-    return highest(standing & ALL_CARDS) * (2 / CARDS) - 1
-
-
-@jit
-def _describe_rules(
-    state: State, seat: int, follower: int, palettes: _Palettes, out: Floats
-) -> None:
-    """Under each rule: where I stand, where I could get to, and how the next player can reply."""
-    palette, hand, unseen = state.palettes[seat], state.hands[seat], unseen_cards(state)
-    with_whole_hand = standings(palette | hand)
-    own, rivals, overtaking, answering, replies, canvas_replies = palettes
-    one_card_replies = replies[state.rule] | canvas_replies
-    no_one_card_reply = chance_of_none(state, follower, unseen, one_card_replies)
+def _describe_rivals(state: State, seat: int, rivals: Ints, row: Row) -> None:
+    """What is the same after every move of a position."""
+    follower, unseen = next_seat(state, seat), unseen_cards(state)
     per_unseen = 1 / max(count(unseen), 1)
-
-    no_reply = no_one_card_reply
-    pair_starters = 0
     for rule in range(COLOURS):
-        colour = COLUMN << rule
-        pair_reply = chance_of_pair(state, follower, unseen, one_card_replies, replies[rule], rule)
-        no_reply *= 1 - pair_reply
-        pair_starters |= overtaking[rule] if hand & colour else 0
-        values = UnderRule(
-            own_size=_size(own[rule]),
-            own_height=_height(own[rule]),
-            rival_size=_size(rivals[rule]),
-            rival_height=_height(rivals[rule]),
-            ahead=1.0 * (own[rule] > rivals[rule]),
-            size_with_hand=_size(with_whole_hand[rule]),
-            height_with_hand=_height(with_whole_hand[rule]),
-            ahead_with_hand=1.0 * (with_whole_hand[rule] > rivals[rule]),
-            overtaking_cards=_ROOTS[count(hand & overtaking[rule])] * 0.5,
-            answering_cards=_ROOTS[count(hand & answering[rule])] * 0.5,
-            cards_of_colour=_ROOTS[count(hand & colour)],
-            unseen_of_colour=count(unseen & colour) * per_unseen * COLOURS - 1,
-            unseen_replies=count(unseen & replies[rule]) * per_unseen,
-            pair_reply=pair_reply,
-        )
-        put(out, RULES_AT, rule, values)
-        if rule == state.rule:
-            put(out, RULES_AT, IN_FORCE, values)
-    out[WHICH_RULE_AT + state.rule] = 1
-
-    ahead = rules_ahead(own, rivals)
-    outlook = Outlook(
-        no_reply=no_reply * 2,
-        no_one_card_reply=no_one_card_reply * 2,
-        no_palette_reply=chance_of_none(state, follower, unseen, replies[state.rule]),
-        no_canvas_reply=chance_of_none(state, follower, unseen, canvas_replies),
-        rules_ahead=count(ahead) * 0.5 - 1.5,
-        winning_discards=count(hand & cards_of_colours(ahead)) * 0.5,
-        has_winning_discard=1.0 * (hand & cards_of_colours(ahead) != 0),
-        pair_starters=count(hand & pair_starters) * 0.25,
-    )
-    put(out, OUTLOOK_AT, 0, outlook)
-
-
-@jit
-def _describe_rivals(state: State, seat: int, own: ByRule, out: Floats) -> None:
-    """The rivals who are still in, in the order in which they move."""
+        features = row.rules[rule]
+        features.rival_size = _size(rivals[rule])
+        features.rival_height = _height(rivals[rule])
+        features.unseen_of_colour = count(unseen & COLUMN << rule) * per_unseen * COLOURS - 1
+    _count_numbers(state.palettes[follower], row.next_numbers)
     rival = seat
     for place in range(count(state.in_round & ~(1 << seat))):
         rival = next_seat(state, rival)
-        values = Rival(
-            is_in=1.0,
-            hand_lead=(hand_size(state, rival) - hand_size(state, seat)) * 0.5,
-            palette_size=count(state.palettes[rival]) * 0.5 - 1,
-            rules_ahead=count(rules_ahead(standings(state.palettes[rival]), own)) * 0.25,
-        )
-        put(out, RIVALS_AT, place, values)
+        row.rivals[place].is_in = 1
+        row.rivals[place].palette_size = _SIZES[count(state.palettes[rival])]
+    row.next_hand_size[hand_size(state, follower)] = 1
+    row.turn.draw, row.turn.actions, row.turn.players = state.draw, state.actions, state.players - 3
 
 
 @jit
-def _describe_crowd(state: State, seat: int, follower: int, out: Floats) -> None:
-    """With several rivals in: which of them stands where, and how the later ones can reply."""
-    unseen, followers = unseen_cards(state), standings(state.palettes[follower])
-    rival = follower
-    for place in range(count(state.in_round & ~(1 << seat)) - 1):
+def _compare_palettes(
+    state: State, seat: int, theirs: ByRule, rivals: ByRule, scratch: Row
+) -> None:
+    follower, palette = next_seat(state, seat), state.palettes[seat]
+    own = bar = standings(palette)
+    if count(state.in_round) > 2:
+        bar = best_of(own, rival_standings(state, follower, 0))
+    keep(own, scratch.own)
+    keep(overtaking_cards(palette, own, rivals), scratch.overtaking)
+    keep(overtaking_cards(palette, own, one_better(rivals)), scratch.answering)
+    find_replies(state.palettes[follower], theirs, bar, scratch.replies[0])
+    scratch.discards = cards_of_colours(rules_ahead(own, rivals))
+    scratch.shared.rivals[0].rules_ahead = count(rules_ahead(theirs, own)) * 0.25
+
+
+@jit
+def _compare_crowd(state: State, seat: int, followers: ByRule, scratch: Row) -> None:
+    """With several rivals in: which of them stands where, and how the later ones could reply."""
+    rival, unseen, row = next_seat(state, seat), unseen_cards(state), scratch.shared
+    for place in range(1, count(state.in_round & ~(1 << seat))):
         rival = next_seat(state, rival)
-        theirs, bar = standings(state.palettes[rival]), rival_standings(state, rival, 0)
-        no_reply, no_one_card_reply = chances_of_no_reply(state, rival, unseen, theirs, bar)
+        palette, replies = state.palettes[rival], scratch.replies[place]
+        theirs, bar = standings(palette), rival_standings(state, rival, 0)
+        find_replies(palette, theirs, bar, replies)
         # By its turn the next player will have added a card, or be out.
         raised = best_of(bar, one_better(followers))
-        outlook = LaterRival(
-            no_reply=no_reply * 2,
-            no_one_card_reply=no_one_card_reply * 2,
-            no_reply_after_next=chances_of_no_reply(state, rival, unseen, theirs, raised)[0] * 2,
-            rules_ahead=count(rules_ahead(theirs, bar)) * 0.5 - 1,
-        )
-        put(out, LATER_RIVALS_AT, place, outlook)
-        if place == 0:
-            overtakers = overtaking_cards(state.palettes[rival], theirs, bar)
-            for rule in range(COLOURS):
-                values = CrowdUnderRule(
-                    first_rival=_size(followers[rule]) + _height(followers[rule]) * 0.25,
-                    second_rival=_size(theirs[rule]) + _height(theirs[rule]) * 0.25,
-                    second_rival_replies=count(unseen & overtakers[rule]) / max(count(unseen), 1),
-                )
-                put(out, CROWD_AT, rule, values)
-                if rule == state.rule:
-                    put(out, CROWD_AT, IN_FORCE, values)
+        find_replies(palette, theirs, raised, scratch.after_next[place])
+        row.rivals[place].rules_ahead = count(rules_ahead(theirs, scratch.own)) * 0.25
+        row.later_rivals[place - 1].rules_ahead = _SIZES[count(replies.canvas & ROW)]
+        for rule in range(COLOURS if place == 1 else 0):
+            crowd, first, second = row.crowd[rule], followers[rule], theirs[rule]
+            crowd.first_rival = _size(first) + _height(first) * 0.25
+            crowd.second_rival = _size(second) + _height(second) * 0.25
+            overtakers = count(unseen & replies.palette[rule])
+            crowd.second_rival_replies = overtakers / max(count(unseen), 1)
 
 
 @jit
-def _describe_turn(state: State, seat: int, out: Floats) -> None:
-    """The switches, what a discard would draw, and how far the turn has come."""
-    hand, palette_size = state.hands[seat], count(state.palettes[seat])
-    can_draw = state.draw and state.deck_size > 0
-    drawing = hand >> COLOURS * min(palette_size, NUMBERS) if can_draw else 0
+def _describe_palette(state: State, seat: int, scratch: Row, row: Row) -> None:
+    """What is the same whichever card is discarded."""
+    unseen = unseen_cards(state)
+    per_unseen = 1 / max(count(unseen), 1)
+    for rule in range(COLOURS):
+        features, own = row.rules[rule], scratch.own[rule]
+        features.own_size, features.own_height = _size(own), _height(own)
+        features.ahead = _COUNTS[scratch.discards >> rule & 1]
+        features.unseen_replies = count(unseen & scratch.replies[0].palette[rule]) * per_unseen
+    row.outlook.rules_ahead = count(scratch.discards & ROW) * 0.5 - 1.5
+    row.turn.palette_size = _SIZES[count(state.palettes[seat])]
+    _count_numbers(state.palettes[seat], row.palette_numbers)
+
+
+@jit
+def _describe_hand(state: State, seat: int, scratch: Row, row: Row) -> None:
+    """Under each rule, where the mover could get to."""
+    hand, pair_starters = state.hands[seat], 0
+    keep(standings(state.palettes[seat] | hand), scratch.with_hand)
+    for rule in range(COLOURS):
+        features, reached = row.rules[rule], scratch.with_hand[rule]
+        overtaking, of_colour = hand & scratch.overtaking[rule], hand & COLUMN << rule
+        features.size_with_hand, features.height_with_hand = _size(reached), _height(reached)
+        features.ahead_with_hand = _flag(reached > scratch.rivals[rule])
+        features.overtaking_cards = _HALF_ROOTS[count(overtaking)]
+        features.answering_cards = _HALF_ROOTS[count(hand & scratch.answering[rule])]
+        features.cards_of_colour = _ROOTS[count(of_colour)]
+        pair_starters |= overtaking if of_colour else 0
+    row.outlook.winning_discards = count(hand & scratch.discards) * 0.5
+    row.outlook.has_winning_discard = _flag(hand & scratch.discards != 0)
+    row.outlook.pair_starters = count(pair_starters) * 0.25
+    _count_numbers(hand, row.hand_numbers)
+
+
+@jit
+def _describe_replies(state: State, seat: int, scratch: Row, row: Row) -> None:
+    """How likely the rivals are to hold one."""
+    rival, replies = next_seat(state, seat), scratch.replies[0]
+    hand, singles = hand_of(state, rival), single_cards(replies, state.rule)
+    no_reply = no_single = chance_of_none(hand, singles)
+    for rule in range(COLOURS):
+        pair_reply = chance_of_pair(hand, singles, replies.palette[rule], rule)
+        row.rules[rule].pair_reply = pair_reply
+        no_reply *= 1 - pair_reply
+    row.outlook.no_reply, row.outlook.no_one_card_reply = no_reply * 2, no_single * 2
+    row.outlook.no_palette_reply = chance_of_none(hand, replies.palette[state.rule])
+    row.outlook.no_canvas_reply = chance_of_none(hand, replies.canvas)
+
+    for place in range(1, count(state.in_round & ~(1 << seat))):
+        rival, outlook = next_seat(state, rival), row.later_rivals[place - 1]
+        hand = hand_of(state, rival)
+        no_reply, no_single = chances_of_no_reply(hand, scratch.replies[place], state.rule)
+        outlook.no_reply, outlook.no_one_card_reply = no_reply * 2, no_single * 2
+        no_reply, _ = chances_of_no_reply(hand, scratch.after_next[place], state.rule)
+        outlook.no_reply_after_next = no_reply * 2
+        row.crowd[IN_FORCE] = row.crowd[state.rule]
+
+
+@jit
+def _describe_turn(state: State, seat: int, row: Row) -> None:
+    """The sizes of the hands, what a discard would draw, and how far the turn has come."""
+    size, turn, rival = hand_size(state, seat), row.turn, seat
+    row.rule[state.rule] = row.hand_size[size] = 1
+    for place in range(count(state.in_round & ~(1 << seat))):
+        rival = next_seat(state, rival)
+        row.rivals[place].hand_lead = (hand_size(state, rival) - size) * 0.5
+    if state.draw and state.deck_size > 0:
+        drawing = state.hands[seat] >> COLOURS * min(count(state.palettes[seat]), NUMBERS)
+        turn.drawing_discards = count(drawing) * 0.5
+        turn.drawing_after_a_play = count(drawing >> COLOURS) * 0.5
     top_card = state.deck[state.deck_size - 1] if state.deck_size else NO_CARD
-    values = Turn(
-        draw=1.0 * state.draw,
-        actions=1.0 * state.actions,
-        players=state.players - 3.0,
-        palette_size=palette_size * 0.5 - 1,
-        hand_size=hand_size(state, seat) * 0.5 - 2,
-        drawing_discards=count(drawing) * 0.5,
-        drawing_after_a_play=count(drawing >> COLOURS) * 0.5,
-        unseen_draws=1.0 * state.hidden[seat],
-        deck_size=min(state.deck_size, 8) * 0.125,
-        known_top_card=0.0 if top_card == NO_CARD else 0.5 + top_card / CARDS,
-        folded=1.0 * (not is_in_round(state, seat)),
-    )
-    put(out, TURN_AT, 0, values)
+    turn.known_top_card = 0.0 if top_card == NO_CARD else 0.5 + top_card / CARDS
+    turn.hand_size = size * 0.5 - 2
+    turn.unseen_draws = state.hidden[seat]
+    turn.deck_size = min(state.deck_size, 8) * 0.125
+    turn.folded = not is_in_round(state, seat)
     if AFTER_FIVE <= state.phase <= FINISH:
-        out[PHASE_AT + state.phase - AFTER_FIVE] = 1
-
-
-@jit
-def _share_if_won_now(state: State, seat: int, winner: int) -> tuple[float, float]:
-    """The points of the winner's present group, and what scoring them would leave `seat`."""
-    group = matching_group(state.palettes[winner], state.rule)
-    points = face_value(group)
-    return points * 0.1, share_if_won(state, seat, winner, points, count(group))
-
-
-@jit
-def _log_odds(share: float) -> float:
-    return math.log((share + 0.02) / (1.02 - share)) * 0.5
-
-
-@jit
-def _describe_match(state: State, seat: int, rivals: ByRule, out: Floats) -> None:
-    """What winning or losing this round would do to the match. All zeros without `scoring`."""
-    if not state.scoring:
-        return
-    best_rival, top_score, top_score_in_round = next_seat(state, seat), 0, 0
-    for rival in range(state.players):
-        if rival != seat:
-            top_score = max(top_score, state.scores[rival])
-            if is_in_round(state, rival):
-                top_score_in_round = max(top_score_in_round, state.scores[rival])
-                if standings(state.palettes[rival])[state.rule] == rivals[state.rule]:
-                    best_rival = rival
-    own_points, if_won = _share_if_won_now(state, seat, seat)
-    rival_points, if_lost = _share_if_won_now(state, seat, best_rival)
-    as_it_stands = share_if_won(state, seat, seat, 0, 0)
-    spare = spare_cards(state)
-    values = MatchStanding(
-        scoring=1.0,
-        own_points=own_points,
-        rival_points=rival_points,
-        share_if_won=if_won,
-        share_if_lost=if_lost,
-        odds_if_won=_log_odds(if_won),
-        odds_if_lost=_log_odds(if_lost),
-        odds_now=_log_odds(as_it_stands),
-        own_points_needed=_points_needed(state, state.scores[seat]),
-        rival_points_needed=_points_needed(state, state.scores[best_rival]),
-        leader_points_needed=_points_needed(state, top_score),
-        leader_in_round_points_needed=_points_needed(state, top_score_in_round),
-        spare_cards=min(spare, 16) * 0.125 - 1,
-        nearly_last_round=1.0 * (spare < 3),
-        own_face_value=face_value(state.palettes[seat]) * 0.05,
-        rival_face_value=face_value(state.palettes[best_rival]) * 0.05,
-    )
-    put(out, MATCH_AT, 0, values)
-
-
-@jit
-def _points_needed(state: State, score: int) -> float:
-    return float(min(state.target - score, 40) * 0.05 - 1)
+        row.phase[state.phase - AFTER_FIVE] = 1

@@ -17,10 +17,10 @@ from red7_agents.small_games.openings import chosen_openings
 from red7_agents.training.league import SELF, entries_of, written
 from red7_agents.training.parsing import as_json, default_of, flag, last, typed_values
 from red7_env import Red7Error, Rules
+from red7_env.engine import MAX_TARGET
 from red7_env.errors import quote, whole_number, within
 from red7_env.files import write_atomically
 from red7_env.notation.cards import plain
-from red7_env.rules import MAX_TARGET
 
 ALGORITHMS = {"vine-ppo": "red7_agents:VinePPO", "ppo": "red7_agents:PPO"}
 DEFAULT_ALGORITHM = "vine-ppo"
