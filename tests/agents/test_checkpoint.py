@@ -35,7 +35,7 @@ def test_a_checkpoint_round_trips(tmp_path):
     loaded = load_checkpoint(tmp_path / "a")
     assert loaded.about == saved.about
     assert loaded.extras["moment"].tolist() == [0, 1, 2]
-    assert all(map(torch.equal, model_in(loaded).parameters(), saved.weights.values()))
+    torch.testing.assert_close(model_in(loaded).state_dict(), saved.weights, rtol=0, atol=0)
     assert [path.name for path in tmp_path.iterdir()] == ["a"]
 
 
@@ -118,3 +118,34 @@ def test_an_unreadable_file_gives_the_real_cause(file, monkeypatch):
     monkeypatch.setattr(Path, "open", denied)  # file modes do not stop root
     with pytest.raises(Red7Error, match=f"cannot read {file}: Permission denied"):
         load(file)
+
+
+class Holder(torch.nn.Module):
+    def __init__(self, features):
+        super().__init__()
+        self.inner = MoveNetwork(features, [4])
+
+    def forward(self, features):
+        return self.inner(features)
+
+
+@pytest.mark.parametrize("model", [None, Holder])
+@pytest.mark.parametrize("activation", [torch.relu, torch.nn.functional.silu])
+def test_weights_play_with_the_activation_that_they_were_saved_for(tmp_path, model, activation):
+    whole = Holder(240)
+    network, features = whole.inner, torch.randn(9, 240)
+    saved = checkpoint_of(whole if model else network)
+    if activation is torch.relu:  # as earlier releases wrote them
+        saved.weights = {name: it for name, it in saved.weights.items() if "silu" not in name}
+    for _ in range(2):
+        save_checkpoint(tmp_path / "a", saved)
+        loaded = model_in(load_checkpoint(tmp_path / "a"), [model] if model else [])
+        assert loaded(features).equal(network.head(activation(network.hidden[0](features))))
+        saved = checkpoint_of(loaded)
+
+
+def test_loading_only_a_head_leaves_the_activation_alone():
+    network, features = MoveNetwork(240, [4]), torch.randn(9, 240)
+    before = network(features)
+    network.load_state_dict({"head.bias": network.head.bias}, strict=False)
+    assert network(features).equal(before)

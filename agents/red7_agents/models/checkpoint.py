@@ -2,7 +2,8 @@
 
 - Metadata `red7`: JSON with `versions`, `model` (its `name`) and `about` (such as the steps).
 - Metadata `sha256`: a checksum of that JSON and of every tensor.
-- Tensors `network.*`: the model's weights, stored for the CPU.
+- Tensors `network.*`: the model's weights, stored for the CPU. A built-in network has the empty
+  tensor `uses_silu` among them, or else uses ReLU.
 - Tensors `extra_state.*`: whatever else its `state_dict` has, as `packing.py` packs it.
 - Tensors `extras.*`: what resuming needs, as `training/trainer.py` lays it out.
 """

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import torch
 from llvmlite.binding import get_host_cpu_features
@@ -23,7 +24,12 @@ _ROW_MULTIPLE = 64
 
 
 class MoveNetwork(nn.Module):
-    """A multilayer perceptron on the move features."""
+    """A multilayer perceptron on the move features.
+
+    Its weights carry the mark `uses_silu`, also inside another model. Any without it are for ReLU.
+    """
+
+    uses_silu: Tensor | None
 
     def __init__(self, features: int, widths: Sequence[int] = DEFAULT_WIDTHS) -> None:
         super().__init__()
@@ -31,6 +37,7 @@ class MoveNetwork(nn.Module):
         self.hidden = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((features, *widths)))
         self.head = nn.Linear(widths[-1], OUTPUTS)
         self.head.weight.data *= 0.1  # an almost uniform first policy
+        self.register_buffer("uses_silu", torch.empty(0))
 
     def forward(self, features: Tensor) -> Tensor:
         moves = len(features)
@@ -38,13 +45,20 @@ class MoveNetwork(nn.Module):
             # oneDNN builds and keeps a routine for each shape, so show it only a few.
             features = nn.functional.pad(features, (0, 0, 0, -moves % _ROW_MULTIPLE))
         for layer in self.hidden:
-            features = layer(features).relu_()
+            summed = layer(features)
+            features = summed.relu_() if self.uses_silu is None else nn.functional.silu(summed)
         outputs: Tensor = self.head(features)
         return outputs[:moves]
 
     def hidden_matrices(self) -> list[Tensor]:
         """The weights that Muon trains."""
         return [layer.get_parameter("weight") for layer in self.hidden]
+
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *rest: Any, **named: Any) -> None:
+        if f"{prefix}hidden.0.weight" in state_dict:
+            is_marked = f"{prefix}uses_silu" in state_dict
+            self.uses_silu = self.head.bias.new_empty(0) if is_marked else None
+        super()._load_from_state_dict(state_dict, prefix, *rest, **named)
 
 
 class BeliefNetwork(MoveNetwork):

@@ -53,7 +53,7 @@ class ThreadWorkers:
 
     def begin_update(self, updates: int, modules: nn.ModuleList, loose: list[Tensor]) -> None:
         self.updates, self.random = updates, np.random.default_rng([self._config.seed, updates])
-        self._takes_turns |= bool([*modules.buffers(), *loose_tensors(modules)])
+        self._takes_turns |= any(map(Tensor.numel, [*modules.buffers(), *loose_tensors(modules)]))
         self._parameters = [w for w in (*modules.parameters(), *loose) if w.requires_grad]
         self._learners = [m for m in modules if any(w.requires_grad for w in m.parameters())]
         self.collect_seconds, self.rows_learned = 0.0, 0
