@@ -1,4 +1,4 @@
-"""Compares the ways to learn at equal CPU time, over three seeds. Takes about 10 minutes.
+"""Compares the ways to learn at equal CPU time, over three seeds. Takes about 12 minutes.
 
 python benchmarks/methods.py
 """
@@ -18,7 +18,8 @@ DEALS = 2026
 METHODS = {
     "the defaults": {},
     "`--horizon 0`": {"horizon": 0},
-    "`--model red7_agents:BeliefNetwork`": {"model": "red7_agents:BeliefNetwork"},
+    "`--shortlist 0`": {"shortlist": 0},
+    "`--model red7_agents:MoveNetwork`": {"model": "red7_agents:MoveNetwork"},
     "`--opponents greedy`": {"opponents": "greedy"},
     "`--algorithm ppo`": {"algorithm": "ppo"},
 }

@@ -19,9 +19,9 @@ LAYOUTS = {
     "one thread": ("", "--threads 1 --steps 32768"),
     "two threads": ("", "--threads 2 --steps 65536"),
     "two one-thread ranks": (TWO_RANKS, "--threads 1 --steps 65536"),
-    "two threads, `BeliefNetwork`": (
+    "two threads, `MoveNetwork`": (
         "",
-        "--threads 2 --steps 65536 --model red7_agents:BeliefNetwork",
+        "--threads 2 --steps 65536 --model red7_agents:MoveNetwork",
     ),
     "two threads, 4-player `full`": ("", "--threads 2 --steps 32768 --players 4 --variant full"),
 }

@@ -8,7 +8,12 @@ from red7_env.errors import quote
 
 CHECKPOINT_FORMAT = RUN_FORMAT = 4
 
-_AS_IT_WAS: dict[str, Any] = {"start_weight": 0, "eval_temperature": 0.0}
+_AS_IT_WAS: dict[str, Any] = {
+    "start_weight": 0,
+    "eval_temperature": 0.0,
+    "weight_decay": 0.01,
+    "shortlist": 0,
+}
 _OLD_MODELS = {"ReadingNetwork": "BeliefNetwork"}
 _TIMINGS = {"playouts": "rollouts", "seconds_playouts": "seconds_rollouts"}
 

@@ -82,6 +82,11 @@ def _self_play() -> None:
     Game(seed=0).view(0)
 
 
+def _beliefs() -> None:
+    states = InformationStates.of_batch(Batch(Rules(), 1, seed=0), np.arange(1))
+    states.belief_features(*states.moves()[1:])
+
+
 def _solving() -> None:
     for name in ("greedy", "nash"):
         exploitability(name, Rules(colours=2, numbers=3, hand_size=2))
@@ -95,6 +100,11 @@ _ALL_FEATURES = _features("features", "belief_features", "lookahead_features")
 # For each need: what a second process compiles, what this one does meanwhile, and what follows.
 _PLANS: dict[str, tuple[list[Callable[[], None]], ...]] = {
     "training": ([_features("features")], [_self_play], []),
+    "training with lookahead": (
+        [_features("features", "lookahead_features")],
+        [_self_play, _beliefs],
+        [],
+    ),
     "everything": (
         [_ALL_FEATURES, _observations, _playing("pimc:1", "ismcts:1")],
         [_games, _batches, _self_play, _solving],

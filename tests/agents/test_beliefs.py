@@ -97,8 +97,15 @@ def test_belief_features_agree_with_hands_that_are_drawn_by_the_weights():
     )
 
 
-@pytest.mark.parametrize(("model", "kind"), [(None, MoveNetwork), (BeliefNetwork, BeliefNetwork)])
-def test_both_built_in_networks_train_resume_and_load_by_themselves(tmp_path, model, kind):
+@pytest.mark.parametrize(
+    ("model", "kind"),
+    [
+        (None, red7_agents.LookaheadNetwork),
+        (MoveNetwork, MoveNetwork),
+        (BeliefNetwork, BeliefNetwork),
+    ],
+)
+def test_the_built_in_networks_train_resume_and_load_by_themselves(tmp_path, model, kind):
     small = {"out": tmp_path, "games": 16, "threads": 1, "eval_games": 2}
     red7_agents.train(model=model, widths=4, steps=32, **small)
     red7_agents.train(resume=True, steps=64, **small)

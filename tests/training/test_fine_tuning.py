@@ -20,7 +20,7 @@ def test_the_default_rate_is_far_below_that_for_a_fresh_network(tmp_path, algori
         train_small(tmp_path / name, 1, algorithm=algorithm, games=2, **settings)
         return json.loads((tmp_path / name / runs.CONFIG).read_text())["learning_rate"]
 
-    assert rate("fresh") == 0.01
+    assert rate("fresh") == {"vine-ppo": 0.015, "ppo": 0.01}[algorithm]
     assert rate("tuned", init=tmp_path / "fresh") == 0.0001
     assert rate("chosen", init=tmp_path / "fresh", learning_rate=0.01) == 0.01
 

@@ -56,7 +56,7 @@ def test_every_parameter_trains_and_a_run_resumes_exactly(code, tmp_path):
     assert torch.equal(torch.get_rng_state(), torch_state)
 
     first, last = load_checkpoint(runs.numbered_checkpoint(whole, 0)).weights, newest(whole).weights
-    assert {name for name in first if torch.equal(first[name], last[name])} <= {"idle"}
+    assert {name for name in first if torch.equal(first[name], last[name])} <= {"idle", "uses_silu"}
     assert load(whole, model=code.get("model")).win_chances(VIEW) == agent.win_chances(VIEW)
 
 

@@ -17,7 +17,7 @@ from red7_agents.models.network import OUTPUTS, quickest_dtype
 from red7_env.engine import ACTIONS
 
 # The rate for a fresh network would shake trained weights loose, and even 0.0003 costs a point.
-_FINE_TUNING_RATE = 0.0001
+FINE_TUNING_RATE = 0.0001
 # Trained weights are an average already, which a few noisy updates must not replace.
 _FINE_TUNING_START_WEIGHT = 1000
 
@@ -37,9 +37,11 @@ _ROUNDS = 5
 class OptimiserConfig:
     """The settings that our algorithms share."""
 
-    learning_rate: float = bounded(0.01, 1e-30, with_init=_FINE_TUNING_RATE)
+    learning_rate: float = bounded(0.01, 1e-30, with_init=FINE_TUNING_RATE)
     """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
     With --init, the default is 0.0001."""
+    weight_decay: float = bounded(_WEIGHT_DECAY, 0, 10)
+    """Each step shrinks the hidden layers by this share of the rate."""
     average: bool = True
     """The agent is a running average of the weights. With --no-average it is the last ones."""
     start_weight: int = bounded(0, 0, 10**6, with_init=_FINE_TUNING_START_WEIGHT)
@@ -87,13 +89,15 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 class MuonWithAdam:
     """Muon for the hidden linear layers, and Adam for every other parameter."""
 
-    def __init__(self, model: nn.Module, learning_rate: float) -> None:
+    def __init__(
+        self, model: nn.Module, learning_rate: float, weight_decay: float = _WEIGHT_DECAY
+    ) -> None:
         self._learning_rate = learning_rate
         self._parameters = [weights for weights in model.parameters() if weights.requires_grad]
         hidden = set(map(id, _hidden_matrices(model)))
         self._optimisers: dict[str, torch.optim.Optimizer] = {}
         if matrices := [weights for weights in self._parameters if id(weights) in hidden]:
-            self._optimisers["muon"] = Muon(matrices, momentum=0.9, weight_decay=_WEIGHT_DECAY)
+            self._optimisers["muon"] = Muon(matrices, momentum=0.9, weight_decay=weight_decay)
         if others := [weights for weights in self._parameters if id(weights) not in hidden]:
             self._optimisers["adam"] = torch.optim.Adam(others, betas=(0.9, 0.99))
 

@@ -57,7 +57,7 @@ class PPO(Algorithm):
         super().__init__(model, settings)
         self.policy = frozen_copy(model)  # the running average
         self.magnet = frozen_copy(model) if self.config.magnet else None
-        self.optimiser = MuonWithAdam(model, self.config.learning_rate)
+        self.optimiser = MuonWithAdam(model, self.config.learning_rate, self.config.weight_decay)
 
     def collect(self, worker: Worker, actor: nn.Module) -> Experience:
         """Play a few steps in each game. In each row of moves, the one played comes first."""

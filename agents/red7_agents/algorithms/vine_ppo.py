@@ -16,17 +16,29 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from red7_agents.algorithms.base import Algorithm, Experience, Worker, Workers, bounded
 from red7_agents.algorithms.diagnostics import diagnostics
-from red7_agents.algorithms.optimiser import MuonWithAdam, OptimiserConfig, update_average
+from red7_agents.algorithms.optimiser import (
+    FINE_TUNING_RATE,
+    MuonWithAdam,
+    OptimiserConfig,
+    update_average,
+)
+from red7_agents.algorithms.shortlist import SCOUT_RATE, Shortlisting, imitate, new_scout
 from red7_agents.features.equity import advantage_scales
 from red7_agents.models.evaluator import ActionScores, Evaluator
+from red7_agents.models.inputs import Signature
 from red7_agents.models.network import frozen_copy, quick_copy
 from red7_agents.players.rollout import rollout
 from red7_env.engine import MAX_LEGAL, Ints
+
+_SHORTLIST = 2
 
 
 class VinePPO(Algorithm):
     @dataclass
     class Config(OptimiserConfig):
+        learning_rate: float = bounded(0.015, 1e-30, with_init=FINE_TUNING_RATE)
+        """Muon's rate for the hidden layers at the start. It falls as one over the root of time.
+        With --init, the default is 0.0001."""
         entropy: float = bounded(0.025, 0)
         """The entropy bonus."""
         clip: float = bounded(0.3, 0)
@@ -38,11 +50,27 @@ class VinePPO(Algorithm):
         horizon: int = bounded(2, 0, 100)
         """A rollout stops at the mover's turn this far ahead, and takes the network's estimates.
         0 plays to the end of the round."""
+        shortlist: int | None = bounded(None, 0, MAX_LEGAL, with_init=0)
+        """Rollouts score only this many moves, which a small imitation of the agent picks.
+        0 scores all. The default is 2 for a new model with lookahead features, and else 0."""
+        model: str | None = "red7_agents:LookaheadNetwork"
+        """red7_agents:MoveNetwork, :BeliefNetwork, :LookaheadNetwork, or your own."""
+        epochs: int = 2
+        """Passes over each update's positions."""
 
     def __init__(self, model: nn.Module, settings: Any) -> None:
         super().__init__(model, settings)
         self.policy = frozen_copy(model)  # the running average
-        self.optimiser = MuonWithAdam(model, self.config.learning_rate)
+        self.optimiser = MuonWithAdam(model, self.config.learning_rate, self.config.weight_decay)
+        self._shortlist = 0  # until `update` has taught the scout
+        if self._wanted_shortlist():
+            self.scout = new_scout()
+            self.scout_optimiser = MuonWithAdam(self.scout, SCOUT_RATE)
+
+    def _wanted_shortlist(self) -> int:
+        if self.config.shortlist is not None:
+            return int(self.config.shortlist)
+        return _SHORTLIST if "lookahead_features" in Signature.of(self.model).names else 0
 
     def collect(self, worker: Worker, actor: nn.Module, rollout_policy: nn.Module) -> Experience:
         """Draw a few moves in each game, evaluate them all, and play the first."""
@@ -61,7 +89,10 @@ class VinePPO(Algorithm):
         with worker.timed("rollouts"):
             moves = drawn[valid]
             vines, actions = worker.batch.copy(scores.batch_index[moves]), scores.actions[moves]
-            returns[valid] = rollout(rollout_policy, vines, actions, self.config.horizon)
+            player = Evaluator(rollout_policy)
+            if self._shortlist:
+                player = Shortlisting(rollout_policy, quick_copy(self.scout), self._shortlist)
+            returns[valid] = rollout(player, vines, actions, self.config.horizon)
         return {
             "moves": scores.inputs(drawn),
             "old_logits": np.where(valid, scores.logits[drawn], -np.inf),
@@ -97,6 +128,9 @@ class VinePPO(Algorithm):
 
     def update(self, workers: Workers) -> dict[str, float]:
         actor, rollout_policy = quick_copy(self.model), quick_copy(self.policy)
+        self._shortlist = self._wanted_shortlist()
+        if self._shortlist:
+            imitate(self.scout, self.scout_optimiser, rollout_policy, workers)
         experiences = workers.collect(lambda worker: self.collect(worker, actor, rollout_policy))
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)

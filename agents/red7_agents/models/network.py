@@ -55,7 +55,7 @@ class MoveNetwork(nn.Module):
         return [layer.get_parameter("weight") for layer in self.hidden]
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *rest: Any, **named: Any) -> None:
-        if f"{prefix}hidden.0.weight" in state_dict:
+        if any(name.startswith(f"{prefix}hidden.") for name in state_dict):
             is_marked = f"{prefix}uses_silu" in state_dict
             self.uses_silu = self.head.bias.new_empty(0) if is_marked else None
         super()._load_from_state_dict(state_dict, prefix, *rest, **named)

@@ -139,7 +139,7 @@ def _new(config: RunConfig, given: dict[str, Any], path: Path, ranks: int) -> La
     start = registry.load_weights(init, config.rule_sets()) if init else None
     widths = getattr(given.get("model"), "widths", None)
     if start and (built_in := start.model["name"]) in BUILT_IN_MODELS:
-        if config.model not in (None, built_in):
+        if "model" in given and config.model != built_in:
             raise Red7Error(f"--init holds the built-in network {built_in}, not {config.model}")
         config.model, widths = built_in, widths_in(start)
     config.model = config.model or model_name(MoveNetwork)

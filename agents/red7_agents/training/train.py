@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from red7_agents.algorithms.base import Algorithm
-from red7_agents.models.building import Model, model_in, new_model
+from red7_agents.models.building import Model, model_in, model_name, new_model
+from red7_agents.models.network import LookaheadNetwork
 from red7_agents.models.threads import single_threaded
 from red7_agents.players.network import NetworkAgent
 from red7_agents.training.config import NAMES, OPPONENTS, algorithm_of
@@ -73,7 +74,9 @@ def open_run(keywords: Mapping[str, Any]) -> Iterator[Run]:
 
         launch = ranks.on_leader(open_on_leader)
         config, resumed = launch.config, launch.start if launch.resumes else None
-        compile_for("training")  # so that it does not count against --minutes
+        # So that it does not count against --minutes.
+        looks_ahead = config.model == model_name(LookaheadNetwork)
+        compile_for("training with lookahead" if looks_ahead else "training")
         moved = f"the run in {launch.path} needs its opponents, so name any that have moved"
         with within(moved) if resumed else nullcontext():
             entries = entries_of(given.get("opponents", config.opponents), "--opponents")
