@@ -141,10 +141,16 @@ def test_training_compiles_what_it_needs_and_compile_does_the_rest(tmp_path):
     def compiled():
         return {file.name for file in (tmp_path / "cache").rglob("*.nbc")}
 
-    assert "compiling for training" in python("-m", "red7_agents", "train", "--steps", 1)
-    modules = {name.split(".")[0] for name in compiled()}
-    assert "move_features" in modules
-    assert not modules & {"pimc", "ismcts", "cfr", "belief_features", "lookahead_features"}
+    def modules_after_training(*flags):
+        assert "compiling for training" in python(
+            "-m", "red7_agents", "train", "--steps", 1, *flags
+        )
+        return {name.split(".")[0] for name in compiled()}
+
+    searches, further = {"pimc", "ismcts", "cfr"}, {"belief_features", "lookahead_features"}
+    modules = modules_after_training("--algorithm", "ppo")
+    assert "move_features" in modules and not modules & (searches | further)
+    assert modules_after_training() & (searches | further) == further
     python("-m", "red7_agents", "compile")
     before = compiled()
     assert python("-m", "red7_agents", "train", "--steps", 1, "--variant", "full") == ""

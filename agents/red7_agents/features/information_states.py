@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, NoReturn, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from red7_agents.features.belief_features import BELIEF_SCRATCH, describe_beliefs
 from red7_agents.features.belief_inference import infer_beliefs
-from red7_agents.features.layout import Row
 from red7_agents.features.legal_moves import list_moves, observe_views
 from red7_agents.features.lookahead_features import LOOKAHEAD_SCRATCH, describe_lookahead
 from red7_agents.features.move_features import MOVE_SCRATCH, describe_moves
@@ -125,18 +124,15 @@ class InformationStates:
     def _described(
         self,
         describe: Callable[..., None],
-        room: Row,
+        room: np.dtype[Any],
         batch_index: Ints,
         actions: Ints,
         *more: Ints,
     ) -> Floats:
         # NumPy is slow to allocate nested records, but quick to lay them over a buffer.
-        out = np.empty((len(actions), room["shared"].itemsize // 4), np.float32)
-        scratch, rows = (
-            np.frombuffer(bytearray(room.itemsize), room),
-            np.frombuffer(out, room["shared"]),
-        )
-        describe(self.views, batch_index, actions, scratch, rows, *more)
+        row, scratch = room["shared"], np.frombuffer(bytearray(room.itemsize), room)
+        out = np.empty((len(actions), row.itemsize // np.float32().itemsize), np.float32)
+        describe(self.views, batch_index, actions, scratch, np.frombuffer(out, row), *more)
         return out
 
     def feature_matrices(self) -> tuple[Floats, Ints]:

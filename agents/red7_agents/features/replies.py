@@ -42,7 +42,7 @@ REPLIES = np.dtype([("palette", BY_RULE), ("canvas", np.int64)], align=True)
 
 @jit
 def hand_of(state: State, seat: int) -> Hand:
-    # The mask widens the byte, and tells the compiler that it is no negative index.
+    # HAND_SIZE is all ones. The mask shows the compiler that this is no negative index.
     return Hand(state.hands[seat], state.hidden[seat] & HAND_SIZE, unseen_cards(state))
 
 

@@ -49,7 +49,7 @@ THREAT_SCRATCH = dict.fromkeys(
         "alone",  # the most that the mover reaches with one palette card,
         "paired",  # with one that leaves a discard of this colour,
         "cheaply",  # and with one that leaves such a discard that draws
-        "additions",
+        "spare",
     ),
     BY_RULE,
 ) | {"grown": np.dtype((np.int64, (CARDS, COLOURS)))}  # the standings with each card in hand
@@ -65,7 +65,7 @@ def drawing_cards(state: State, seat: int, added: int) -> int:
 @jit
 def compare_with_follower(palette: int, scratch: Row) -> None:
     """Find `replies` and `stops`, which no discard changes. `palette` is the next player's."""
-    bar = scratch.additions
+    bar = scratch.spare
     keep(best_of(scratch.own, scratch.later), bar)
     cards = overtaking_cards(palette, scratch.theirs, bar)
     for rule in range(COLOURS):
@@ -83,12 +83,9 @@ def _find_stops(palette: int, target: Row, scratch: Row, out: Ints) -> None:
 
 @jit
 def describe_threats(state: State, seat: int, scratch: Row, out: Row) -> None:
-    follower, hand, drawing = (
-        next_seat(state, seat),
-        state.hands[seat],
-        drawing_cards(state, seat, 1),
-    )
-    palette, stops = state.palettes[follower], scratch.additions
+    hand, drawing = state.hands[seat], drawing_cards(state, seat, 1)
+    follower = next_seat(state, seat)
+    palette, stops = state.palettes[follower], scratch.spare
 
     # The additions that leave no discard that costs nothing, one card at most, or anything.
     costly = _under_all(scratch.stops, hand & drawing_cards(state, seat, 0))
@@ -102,7 +99,7 @@ def describe_threats(state: State, seat: int, scratch: Row, out: Row) -> None:
             _find_stops(palette, scratch.cheaply, scratch, stops)
             dear &= _under_all(stops, hand & drawing)
     _find_stops(palette, scratch.alone, scratch, stops)
-    for rule in range(COLOURS):
+    for rule in range(COLOURS):  # a dear or deadly reply is also past any single palette card
         stops[rule] &= scratch.replies[rule]
 
     held = hand_of(state, follower)
