@@ -67,7 +67,7 @@ TABLES = [
 # By variant and players: the games against each opponent.
 FIVE_MINUTES = {
     ("basic", 2): {"greedy": 20_000, "pimc": 8000},
-    ("advanced", 2): {"pretrained-v1": 4800, strength.SEARCH: 200},
+    ("advanced", 2): {"pretrained-v1": 8000, strength.SEARCH: 200},
 }
 EXPLOITS = [
     ("greedy", "--method training --steps 100000 --threads 1"),

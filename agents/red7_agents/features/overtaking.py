@@ -1,5 +1,7 @@
 """Which single cards would lift a palette past a standing, for all 49 cards at once."""
 
+from functools import cache
+
 import numpy as np
 
 from red7_agents.compiled import jit
@@ -30,15 +32,16 @@ from red7_env.engine import (
 )
 
 
-def _run_through(numbers: int, row: int) -> range:
-    """The rows of the run that a card in `row` would be part of."""
+@cache
+def _run_through(numbers: int, row: int) -> int:
+    """The length of the run that a card in `row` would be part of."""
     gaps = [other for other in range(NUMBERS) if other != row and not numbers >> other & 1]
     below = max((gap for gap in gaps if gap < row), default=-1)
-    return range(below + 1, min((gap for gap in gaps if gap > row), default=NUMBERS))
+    return min((gap for gap in gaps if gap > row), default=NUMBERS) - below - 1
 
 
 def _in_runs(numbers: int, length: int) -> int:
-    rows = (row for row in range(NUMBERS) if len(_run_through(numbers, row)) >= length)
+    rows = (row for row in range(NUMBERS) if _run_through(numbers, row) >= length)
     return sum(ROW << COLOURS * row for row in rows)
 
 
