@@ -89,9 +89,11 @@ class VinePPO(Algorithm):
         with worker.timed("rollouts"):
             moves = drawn[valid]
             vines, actions = worker.batch.copy(scores.batch_index[moves]), scores.actions[moves]
-            player = Evaluator(rollout_policy)
-            if self._shortlist:
-                player = Shortlisting(rollout_policy, quick_copy(self.scout), self._shortlist)
+            player = (
+                Shortlisting(rollout_policy, quick_copy(self.scout), self._shortlist)
+                if self._shortlist
+                else Evaluator(rollout_policy)
+            )
             returns[valid] = rollout(player, vines, actions, self.config.horizon)
         return {
             "moves": scores.inputs(drawn),
