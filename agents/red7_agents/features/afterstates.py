@@ -19,6 +19,7 @@ from red7_env.engine import (
     TURN,
     Ints,
     State,
+    count,
     next_seat,
     play,
 )
@@ -42,6 +43,12 @@ def try_move(view: State, action: int, scratch: Row) -> int:
     else:
         play(after, action)
     return np.int64(view.to_move)  # type: ignore[return-value]  # a byte compiles anew
+
+
+@jit
+def rival_count(state: State, seat: int) -> int:
+    """Of those still in the round. In the afterstate of a fold, the seat itself is out."""
+    return count(state.in_round & ~(1 << seat))
 
 
 @jit

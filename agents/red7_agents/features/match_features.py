@@ -6,6 +6,7 @@ All stay zero without `scoring`.
 import math
 
 from red7_agents.compiled import jit
+from red7_agents.features.afterstates import rival_count
 from red7_agents.features.equity import share_if_won
 from red7_agents.features.layout import Row
 from red7_env.engine import (
@@ -68,7 +69,7 @@ def _describe_scores(state: State, seat: int, match: Row) -> None:
 def _best_rival(state: State, seat: int, rule: int, standing: int) -> int:
     """Of several that match nothing, the one in the last seat."""
     best = next_seat(state, seat)
-    for rival in range(state.players if count(state.in_round & ~(1 << seat)) > 1 else 0):
+    for rival in range(state.players if rival_count(state, seat) > 1 else 0):
         is_rival = rival != seat and is_in_round(state, rival)
         if is_rival and standings(state.palettes[rival])[rule] == standing:
             best = rival

@@ -6,7 +6,13 @@ Everything is computed from a concealed state, in which a drawn card stays face 
 import numpy as np
 
 from red7_agents.compiled import jit
-from red7_agents.features.afterstates import same_palettes, same_rivals, scratch_for, try_move
+from red7_agents.features.afterstates import (
+    rival_count,
+    same_palettes,
+    same_rivals,
+    scratch_for,
+    try_move,
+)
 from red7_agents.features.layout import BY_RULE, IN_FORCE, Row, keep
 from red7_agents.features.match_features import describe_losses, describe_win
 from red7_agents.features.names import MOVE_ROW
@@ -85,7 +91,7 @@ def describe_moves(views: States, batch_index: Ints, actions: Ints, room: Row, o
         if not same_rivals(view, batch_index, index):
             scratch.shared = _BLANK[0]
             theirs = standings(after.palettes[next_seat(after, seat)])
-            rivals = rival_standings(after, seat, 0) if _is_crowded(after, seat) else theirs
+            rivals = rival_standings(after, seat, 0) if rival_count(after, seat) > 1 else theirs
             keep(rivals, scratch.rivals)
             _describe_rivals(after, seat, scratch.rivals, scratch.shared)
             if after.scoring:
@@ -93,7 +99,7 @@ def describe_moves(views: States, batch_index: Ints, actions: Ints, room: Row, o
         if not same_palettes(view, batch_index, actions, index):
             _compare_palettes(after, seat, theirs, rivals, scratch)
             _describe_palette(after, seat, scratch, scratch.shared)
-            if _is_crowded(after, seat):
+            if rival_count(after, seat) > 1:
                 _compare_crowd(after, seat, theirs, scratch)
         out[index] = scratch.shared
         row = out[index]
@@ -104,11 +110,6 @@ def describe_moves(views: States, batch_index: Ints, actions: Ints, room: Row, o
         if after.scoring:
             row.match = scratch.matches[after.rule]
             describe_win(after, seat, scratch.own[after.rule], row.match)
-
-
-@jit
-def _is_crowded(state: State, seat: int) -> bool:
-    return count(state.in_round & ~(1 << seat)) > 1
 
 
 @jit
@@ -144,7 +145,7 @@ def _describe_rivals(state: State, seat: int, rivals: Ints, row: Row) -> None:
         features.unseen_of_colour = count(unseen & COLUMN << rule) * per_unseen * COLOURS - 1
     _count_numbers(state.palettes[follower], row.next_numbers)
     rival = seat
-    for place in range(count(state.in_round & ~(1 << seat))):
+    for place in range(rival_count(state, seat)):
         rival = next_seat(state, rival)
         row.rivals[place].is_in = 1
         row.rivals[place].palette_size = _SIZES[count(state.palettes[rival])]
@@ -172,7 +173,7 @@ def _compare_palettes(
 def _compare_crowd(state: State, seat: int, followers: ByRule, scratch: Row) -> None:
     """With several rivals in: which of them stands where, and how the later ones could reply."""
     rival, unseen, row = next_seat(state, seat), unseen_cards(state), scratch.shared
-    for place in range(1, count(state.in_round & ~(1 << seat))):
+    for place in range(1, rival_count(state, seat)):
         rival = next_seat(state, rival)
         palette, replies = state.palettes[rival], scratch.replies[place]
         theirs, bar = standings(palette), rival_standings(state, rival, 0)
@@ -239,7 +240,7 @@ def _describe_replies(state: State, seat: int, scratch: Row, row: Row) -> None:
     row.outlook.no_palette_reply = chance_of_none(hand, replies.palette[state.rule])
     row.outlook.no_canvas_reply = chance_of_none(hand, replies.canvas)
 
-    for place in range(1, count(state.in_round & ~(1 << seat))):
+    for place in range(1, rival_count(state, seat)):
         rival, outlook = next_seat(state, rival), row.later_rivals[place - 1]
         hand = hand_of(state, rival)
         no_reply, no_single = chances_of_no_reply(hand, scratch.replies[place], state.rule)
@@ -254,7 +255,7 @@ def _describe_turn(state: State, seat: int, row: Row) -> None:
     """The sizes of the hands, what a discard would draw, and how far the turn has come."""
     size, turn, rival = hand_size(state, seat), row.turn, seat
     row.rule[state.rule] = row.hand_size[size] = 1
-    for place in range(count(state.in_round & ~(1 << seat))):
+    for place in range(rival_count(state, seat)):
         rival = next_seat(state, rival)
         row.rivals[place].hand_lead = (hand_size(state, rival) - size) * 0.5
     if state.draw and state.deck_size > 0:
