@@ -1,4 +1,4 @@
-"""What the convenient interfaces cost beside the quick ones, in two-player basic. Takes a minute.
+"""What the convenient interfaces cost beside the quick ones, with two players. Takes two minutes.
 
 pip install -r examples/requirements/sb3.txt
 python benchmarks/overheads.py
@@ -17,15 +17,17 @@ import red7_agents
 from red7_env import Batch, Rules
 
 GAMES = 128
+DECISIONS = 1024
 SECONDS = 0.2
 
 
-def decisions(batched):
+def decisions(variant, batched):
     """`pretrained` decides in the same positions, from all through a game."""
-    agent, games = red7_agents.load("pretrained"), Batch(Rules(), GAMES, seed=0)
+    agent = red7_agents.load("pretrained")
+    games = Batch(Rules.from_variant(variant), DECISIONS, seed=0)
     for _ in range(30):
         games.step(agent.act_batch(games))
-    views = [games.view(row) for row in range(GAMES)]
+    views = [games.view(row) for row in range(DECISIONS)]
     while True:
         yield len(agent.act_batch(games) if batched else [agent.act(view) for view in views])
 
@@ -70,10 +72,13 @@ def stable_baselines3():
 
 
 PAIRS = [
-    {
-        "one `act` of `pretrained`": partial(decisions, batched=False),
-        f"a decision in a batch of {GAMES}": partial(decisions, batched=True),
-    },
+    *(
+        {
+            f"one `act` of `pretrained` in `{variant}`": partial(decisions, variant, batched=False),
+            f"a decision in a batch of {DECISIONS:,}": partial(decisions, variant, batched=True),
+        }
+        for variant in ("basic", "advanced")
+    ),
     {
         "a Gymnasium step against `random`": single_seat,
         "a step of `env()`": partial(workloads.red7_env_loop, "basic", 2),
