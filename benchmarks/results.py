@@ -56,6 +56,7 @@ SEARCHES = [
 ]
 # Agent, opponent, variant and games, with each number of players.
 TABLES = [
+    ("pretrained", "pretrained-v2", "basic", 120_000),
     *(("pretrained", "pretrained-v2", variant, 4800) for variant in VARIANTS[1:]),
     *(("pretrained", "pretrained-v2", variant, 2400) for variant in SWITCHES),
     ("pretrained", "pretrained-v1", "basic", 60_000),

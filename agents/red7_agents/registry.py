@@ -140,8 +140,9 @@ def load_network(
     if name.kind == FILE:
         offered = model if isinstance(model, list | tuple) else [] if model is None else [model]
         return NetworkAgent(model_in(_checkpoint_at(name.source), offered), temperature, seed)
-    models = [model_in(_checkpoint_at(file)) for file in _shipped_files(name)]
-    agent = PretrainedAgent(models, temperature, seed)
+    files = _shipped_files(name)
+    models = {file: model_in(_checkpoint_at(file)) for file in set(files)}
+    agent = PretrainedAgent([models[file] for file in files], temperature, seed)
     agent.logit_scale = pretrained.LOGIT_SCALES[name.kind]
     return agent
 
@@ -150,9 +151,9 @@ def load_weights(name: AgentName, rule_sets: Sequence[Rules]) -> "Checkpoint":
     """The checkpoint that the agent of this name would play these rules with."""
     if name.kind == FILE:
         return _checkpoint_at(name.source)
-    first, *others = {pretrained.file_number(rules) for rules in rule_sets}
-    place = pretrained.NETWORKS.index("general") if others else first
-    return _checkpoint_at(_shipped_files(name)[place])
+    files = _shipped_files(name)
+    first, *others = {files[pretrained.file_number(rules)] for rules in rule_sets}
+    return _checkpoint_at(files[pretrained.GENERAL] if others else first)
 
 
 def _shipped_files(name: AgentName) -> list[Path]:

@@ -106,7 +106,7 @@ def test_a_run_folder_falls_back_past_a_damaged_checkpoint(tmp_path, caplog):
 
 
 def test_the_shipped_weights_are_small():
-    files = list(pretrained.folder("pretrained").rglob("*.safetensors"))
+    files = list(pretrained.FOLDER.rglob("*.safetensors"))
     assert {*files} == {file for name in pretrained.GENERATIONS for file in pretrained.files(name)}
     assert sum(file.stat().st_size for file in files) < 10_000_000
 

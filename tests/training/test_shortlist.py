@@ -12,7 +12,7 @@ import red7_agents
 from red7_agents import VinePPO, load, runs, score_actions
 from red7_agents.algorithms.shortlist import Shortlisting
 from red7_agents.models import pretrained
-from red7_agents.models.checkpoint import digest_of
+from red7_agents.models.checkpoint import digest_of, load_checkpoint
 from red7_agents.training.train import open_run
 from red7_env import Batch, Rules
 from tests.training.small_runs import train_small
@@ -106,7 +106,15 @@ def test_a_run_of_an_earlier_release_goes_on_as_it_began(tmp_path):
     assert (stored["shortlist"], stored["weight_decay"], network.uses_silu) == (0, 0.01, None)
 
 
-def test_the_recipe_of_pretrained_trains(tmp_path):
-    recipe = pretrained.folder("pretrained") / "recipe.toml"
+def test_the_recipe_of_the_general_network_trains(tmp_path):
+    recipe = pretrained.FOLDER / "general.toml"
     agent = red7_agents.train(config=recipe, out=tmp_path, steps=1, games=64, eval_games=1)
     assert agent.model_for(Rules()).widths == (256, 128, 64)
+
+
+def test_the_basic_network_was_trained_as_its_recipe_says(tmp_path):
+    shipped = load_checkpoint(pretrained.FOLDER / "basic.safetensors").about
+    with open_run({"config": pretrained.FOLDER / "basic.toml", "out": tmp_path}) as run:
+        config = run.trainer.config
+    assert config.to_json() == shipped["config"]
+    assert 0 <= shipped["steps"] - config.steps < config.threads * config.games

@@ -216,21 +216,24 @@ def test_default_folders_are_numbered(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("setting", "source"),
+    ("name", "setting", "source"),
     [
-        ("--players 2", "duel"),
-        ("--players 3 4", "crowd"),
-        ("--players 2 3", "general"),
-        ("--variant draw", "general"),
+        ("pretrained", "--players 2", "basic"),
+        ("pretrained", "--players 2 3", "basic"),
+        ("pretrained", "--variant basic draw", "general"),
+        ("pretrained", "--variant draw", "general"),
+        ("pretrained-v1", "--players 2", "v1/duel"),
+        ("pretrained-v1", "--players 3 4", "v1/crowd"),
+        ("pretrained-v1", "--players 2 3", "v1/general"),
+        ("pretrained-v1", "--variant draw", "v1/general"),
     ],
 )
-@pytest.mark.parametrize("name", ["pretrained", "pretrained-v1"])
 def test_init_starts_from_the_weights_for_the_setting(tmp_path, name, setting, source):
     flags = f"--init {name} {setting} --steps 1 --games 8 --eval-games 2"
     assert main(["train", "--out", str(tmp_path), *flags.split()]) == 0
     first = load_checkpoint(runs.numbered_checkpoint(tmp_path, 0))
-    file = pretrained.files(name)[pretrained.NETWORKS.index(source)]
-    assert file.stem == source and same_tensors(first.weights, load_checkpoint(file).weights)
+    shipped = load_checkpoint(pretrained.FOLDER / f"{source}.safetensors")
+    assert same_tensors(first.weights, shipped.weights)
 
 
 def test_matches_start_at_all_stages():

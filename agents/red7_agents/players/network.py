@@ -92,7 +92,7 @@ class NetworkAgent(PolicyStatingAgent):
 
 
 class PretrainedAgent(NetworkAgent):
-    """Gives each game to its own one of the networks in `pretrained.NETWORKS`."""
+    """Gives each game to its own one of a generation's networks, in the order of their files."""
 
     def __init__(
         self, models: Sequence[nn.Module], temperature: float = 0.0, seed: int | None = None

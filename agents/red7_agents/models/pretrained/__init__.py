@@ -8,28 +8,27 @@ from red7_env import Rules
 from red7_env.engine import Ints, States
 from red7_env.rules import blank_states
 
-# The numbered ones never change, so that published results stay comparable.
-GENERATIONS = {"pretrained": ".", "pretrained-v1": "v1", "pretrained-v2": "v2"}
+# The networks for any setting with a switch on, for two-player basic, and for the rest of basic.
+# The numbered generations never change, so that published results stay comparable.
+GENERATIONS = {
+    "pretrained": ("general", "basic", "basic"),
+    "pretrained-v1": ("v1/general", "v1/duel", "v1/crowd"),
+    "pretrained-v2": ("v2/general", "v2/duel", "v2/crowd"),
+}
+GENERAL, DUEL, CROWD = range(3)
 # A difference of 1 in a policy logit stands for this much advantage: each one's entropy bonus.
 LOGIT_SCALES = {"pretrained": 0.025, "pretrained-v1": 0.05, "pretrained-v2": 0.025}
-# Basic has networks of its own, because search is hardest to beat there.
-NETWORKS = ("general", "duel", "crowd")
-
-
-def folder(generation: str) -> Path:
-    return Path(__file__).parent / GENERATIONS[generation]
+FOLDER = Path(__file__).parent
 
 
 def files(generation: str) -> list[Path]:
-    """A generation that has no network of its own for some settings keeps that of v2."""
-    own = (folder(generation) / f"{name}.safetensors" for name in NETWORKS)
-    return [file if file.exists() else folder("pretrained-v2") / file.name for file in own]
+    return [FOLDER / f"{name}.safetensors" for name in GENERATIONS[generation]]
 
 
 def file_numbers(states: States) -> Ints:
-    """For each game, the place in `NETWORKS` of the network that plays it."""
+    """For each game, the place among a generation's `files` of the network that plays it."""
     switched = states["draw"] | states["scoring"] | states["actions"]
-    return np.where(switched, 0, np.where(states["players"] == 2, 1, 2))
+    return np.where(switched, GENERAL, np.where(states["players"] == 2, DUEL, CROWD))
 
 
 def file_number(rules: Rules) -> int:
