@@ -109,7 +109,7 @@ def test_a_run_of_an_earlier_release_goes_on_as_it_began(tmp_path):
 def test_the_recipe_of_the_general_network_trains(tmp_path):
     recipe = pretrained.FOLDER / "general.toml"
     agent = red7_agents.train(config=recipe, out=tmp_path, steps=1, games=64, eval_games=1)
-    assert agent.model_for(Rules()).widths == (256, 128, 64)
+    assert agent.model_for(Rules()).widths == (384, 192, 96)
 
 
 def test_the_basic_network_was_trained_as_its_recipe_says(tmp_path):
