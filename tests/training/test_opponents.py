@@ -8,6 +8,7 @@ import torch
 
 import red7_agents
 from red7_agents import Algorithm, Evaluator, Mixture, best_response, load, rollout, runs
+from red7_agents.models import pretrained
 from red7_agents.models.checkpoint import load_checkpoint
 from red7_agents.players.seating import LEARNER, SeatedBatch
 from red7_agents.training.curve import is_best
@@ -269,3 +270,19 @@ def test_a_resume_needs_the_same_weights_wherever_they_are_now(tmp_path, monkeyp
     as_it_was = runs.numbered_checkpoint(tmp_path / "rival", 64)
     red7_agents.train(out=".", resume=True, steps=512, **{name: as_it_was})
     assert_same_run(tmp_path / "run", tmp_path / "whole")
+
+
+@pytest.mark.parametrize("name", ["opponents", "eval_opponents"])
+def test_a_run_against_pretrained_resumes_after_its_weights_have_changed(tmp_path, name):
+    run, whole = tmp_path / "run", tmp_path / "whole"
+    with pytest.MonkeyPatch.context() as earlier_release:
+        generations = pretrained.GENERATIONS
+        earlier_release.setitem(generations, "pretrained", generations["pretrained-v2"])
+        train_small(run, 256, **{name: "pretrained"})
+        train_small(whole, 512, **{name: "pretrained"})
+    with pytest.raises(Red7Error, match=r"pretrained: .* contradicts the run"):
+        red7_agents.train(out=run, resume=True)
+    red7_agents.train(out=run, resume=True, **{name: "pretrained-v2"})
+    checkpoint = pretrained.files("pretrained-v2")[pretrained.DUEL]
+    red7_agents.train(out=run, resume=True, steps=512, **{name: checkpoint})
+    assert_same_run(run, whole)

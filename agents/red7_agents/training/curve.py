@@ -53,7 +53,7 @@ class Curve:
             with within("--eval-opponents"):
                 agent = checked_agent(source, self._rule_sets, model)
             self._opponents[column] = for_rollouts(agent)
-            self.identities[column] = identity_of(source, agent)
+            self.identities[column] = identity_of(source, agent, self._rule_sets)
 
     def is_due(self, progress: Progress, steps_before: int) -> bool:
         if (spacing := self._config.eval_steps) and progress.updates:

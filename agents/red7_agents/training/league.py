@@ -1,6 +1,7 @@
 """Whom a run trains against: agents, the learner itself, and its past policies."""
 
 import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from red7_agents import registry
 from red7_agents.agent import Agent, as_agent
 from red7_agents.models.network import quick_copy
 from red7_agents.players.mixture import pure_strategies
-from red7_agents.players.network import NetworkAgent, for_rollouts
+from red7_agents.players.network import NetworkAgent, PretrainedAgent, for_rollouts
 from red7_agents.players.search import SearchAgent
 from red7_agents.players.seating import LEARNER, Lineup
 from red7_agents.runs import kept_steps
@@ -52,12 +53,19 @@ def written(source: Any, weight: float = 1) -> str:
     return name if weight == 1 else f"{name}={float(weight)!r}".removesuffix(".0")
 
 
-def identity_of(source: Any, agent: Agent) -> str:
+def identity_of(source: Any, agent: Agent, rule_sets: Sequence[Rules]) -> str:
     """Who an opponent really is. A file's name says nothing, and `pretrained` changes."""
+    if isinstance(agent, PretrainedAgent) and len(models := {*map(agent.model_for, rule_sets)}) < 2:
+        agent = NetworkAgent(models.pop(), agent.temperature)  # as its checkpoint would be
     if isinstance(source, Agent) or registry.parse(source).kind == registry.FILE:
         return repr(agent)
     name: str = source.strip()
     return f"{name}: {agent!r}" if isinstance(agent, NetworkAgent | SearchAgent) else name
+
+
+def without_names(identities: object) -> str:
+    """The names are for plots. A later release may have the same weights under another."""
+    return re.sub(r"[\w+:.-]+: ", "", str(identities))
 
 
 def checked_agent(source: Any, rule_sets: Sequence[Rules], model: Any) -> Agent:
@@ -93,7 +101,7 @@ class League:
             else:
                 with within("--opponents"):
                     agent = checked_agent(source, rule_sets, model)
-                name = identity_of(source, agent)
+                name = identity_of(source, agent, rule_sets)
                 for member, share in pure_strategies(agent, weight):
                     self._weights[len(self._agents)] = share
                     self._agents.append(for_rollouts(member))

@@ -13,7 +13,7 @@ from red7_agents.training.config import NAMES, OPPONENTS, algorithm_of
 from red7_agents.training.curve import Curve
 from red7_agents.training.folder import RunFolder
 from red7_agents.training.launch import Launch, check_same, claim_folder, open_folder
-from red7_agents.training.league import League, entries_of
+from red7_agents.training.league import League, entries_of, without_names
 from red7_agents.training.loop import Callback, Run
 from red7_agents.training.parsing import last, read_toml
 from red7_agents.training.ranks import join_ranks
@@ -84,8 +84,9 @@ def open_run(keywords: Mapping[str, Any]) -> Iterator[Run]:
             curve = Curve(config, given.get("eval_opponents"), model)
         identities = {"opponents": league.identities, **curve.identities}
         for name, stored in config.identities.items():
-            setting = name if name == "opponents" else "eval_opponents"
-            check_same(setting, identities.get(name), stored, launch.path)
+            if without_names(identities.get(name)) != without_names(stored):
+                setting = name if name == "opponents" else "eval_opponents"
+                check_same(setting, identities.get(name), stored, launch.path)
         config.identities = identities
         if launch.start:
             network = model_in(launch.start, [] if model is None else [model])
