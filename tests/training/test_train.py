@@ -255,6 +255,18 @@ def test_a_run_resumes_with_other_threads(run):
     assert saved_steps(run) == 512 + 96 + 32
 
 
+@pytest.mark.parametrize("algorithm", ["vine-ppo", "ppo --rollout-steps 1"])
+def test_a_run_resumed_with_more_workers_has_the_rate_of_one_that_always_had_them(
+    tmp_path, algorithm
+):
+    grown, large, flags = tmp_path / "grown", tmp_path / "large", algorithm.split()
+    assert train(grown, "--steps", 512, "--algorithm", *flags) == 0
+    assert resume(grown, "--threads", 8, "--steps", 768) == 0
+    assert resume(grown, "--steps", 1024) == 0
+    assert train(large, "--steps", 1024, "--threads", 8, "--algorithm", *flags) == 0
+    assert curve(grown)[-1]["learning_rate"] == curve(large)[-1]["learning_rate"]
+
+
 def test_a_non_finite_loss_stops_before_it_is_saved(tmp_path, capsys):
     assert train(tmp_path, "--learning-rate", 1e30, "--checkpoint-seconds", 0) == 2
     assert "not finite" in capsys.readouterr().err

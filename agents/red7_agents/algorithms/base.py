@@ -43,6 +43,8 @@ class Workers(Protocol):
 
     updates: int
     """How many updates came before this one."""
+    age: int
+    """The same for a schedule: an update with half of today's workers counts as half of one."""
     random: np.random.Generator
     """For chance outside `collect`. It is seeded afresh for each update, alike on every machine."""
 

@@ -118,11 +118,11 @@ class PPO(Algorithm):
         experiences = workers.collect(lambda worker: self.collect(worker, actor))
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
-            self.optimiser.step(workers.updates)
-        update_average(self.policy, self.model, self.config.averaged_after(workers.updates))
+            self.optimiser.step(workers.age)
+        update_average(self.policy, self.model, self.config.averaged_after(workers.age))
         if self.magnet is not None and (workers.updates + 1) % self.config.magnet_updates == 0:
             self.magnet.load_state_dict(self.policy.state_dict())
-        return {"learning_rate": self.optimiser.rate_at(workers.updates)}
+        return {"learning_rate": self.optimiser.rate_at(workers.age)}
 
 
 def lambda_returns(

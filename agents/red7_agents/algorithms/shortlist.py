@@ -44,7 +44,7 @@ def imitate(
 
     for minibatch in workers.minibatches(workers.collect(lesson)):
         workers.backward(loss, minibatch)
-        optimiser.step(workers.updates)
+        optimiser.step(workers.age)
 
 
 class Shortlisting(Evaluator):

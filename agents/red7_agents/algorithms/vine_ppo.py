@@ -136,6 +136,6 @@ class VinePPO(Algorithm):
         experiences = workers.collect(lambda worker: self.collect(worker, actor, rollout_policy))
         for minibatch in workers.minibatches(experiences):
             workers.backward(self.loss, minibatch)
-            self.optimiser.step(workers.updates)
-        update_average(self.policy, self.model, self.config.averaged_after(workers.updates))
-        return {"learning_rate": self.optimiser.rate_at(workers.updates)}
+            self.optimiser.step(workers.age)
+        update_average(self.policy, self.model, self.config.averaged_after(workers.age))
+        return {"learning_rate": self.optimiser.rate_at(workers.age)}

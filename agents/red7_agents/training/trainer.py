@@ -40,6 +40,8 @@ class Progress:
     steps: int = 0
     seconds: Row = field(default_factory=lambda: dict.fromkeys(_PHASES, 0.0))
     metrics: list[Row] = field(default_factory=list)
+    age: float = 0.0
+    """`updates`, in updates of the present number of workers."""
 
     @property
     def total_seconds(self) -> float:
@@ -58,7 +60,8 @@ class Progress:
         ]
         if any(not row.keys() >= _IN_EVERY_ROW for row in metrics):
             raise ValueError("a point of the curve is not whole")
-        return cls(updates, steps, seconds, metrics)
+        age = real_number(values.get("age", updates), "age", True)
+        return cls(updates, steps, seconds, metrics, age)
 
 
 class Trainer:
@@ -98,7 +101,7 @@ class Trainer:
         """Play and learn once. Returns the algorithm's metrics."""
         workers, progress, started = self.workers, self.progress, time.perf_counter()
         modules, loose = self._state.learners()
-        workers.begin_update(progress.updates, modules, loose)
+        workers.begin_update(progress.updates, round(progress.age), modules, loose)
         self._seat_opponents()
         moves_before, sums_before = self._moves_made(), self._weight_sums()
         try:
@@ -121,6 +124,7 @@ class Trainer:
         if not progress.updates:
             self._state.capture()  # what cannot be saved must stop the run before much is at stake
         progress.updates += 1
+        progress.age += 1
         progress.steps += steps or 1
         self._remember_policy()
         slowest = max((worker.seconds for worker in workers.members), key=lambda t: sum(t.values()))
@@ -195,6 +199,8 @@ class Trainer:
         else:
             self.start = None
         # After a change in the number of workers, new ones keep their fresh games.
+        if before := sum(name.startswith("games.") for name in resumed.extras):
+            self.progress.age *= before / (len(self.workers.members) * self.ranks.size)
         for worker in self.workers.members:
             if (games := resumed.extras.get(f"games.{worker.number}")) is not None:
                 worker.batch = worker.batch.restored(inflated(games))

@@ -49,10 +49,13 @@ class ThreadWorkers:
         if threads > 1 and ranks.device.type != "mps":
             self._pool = ThreadPoolExecutor(threads, "red7", _prepare_thread, (ranks.device,))
         self._takes_turns = False
-        self.begin_update(updates, nn.ModuleList(), [])
+        self.begin_update(updates, updates, nn.ModuleList(), [])
 
-    def begin_update(self, updates: int, modules: nn.ModuleList, loose: list[Tensor]) -> None:
-        self.updates, self.random = updates, np.random.default_rng([self._config.seed, updates])
+    def begin_update(
+        self, updates: int, age: int, modules: nn.ModuleList, loose: list[Tensor]
+    ) -> None:
+        self.updates, self.age = updates, age
+        self.random = np.random.default_rng([self._config.seed, updates])
         self._takes_turns |= any(map(Tensor.numel, [*modules.buffers(), *loose_tensors(modules)]))
         self._parameters = [w for w in (*modules.parameters(), *loose) if w.requires_grad]
         self._learners = [m for m in modules if any(w.requires_grad for w in m.parameters())]
