@@ -112,9 +112,10 @@ def test_the_recipe_of_the_general_network_trains(tmp_path):
     assert agent.model_for(Rules()).widths == (384, 192, 96)
 
 
-def test_the_basic_network_was_trained_as_its_recipe_says(tmp_path):
-    shipped = load_checkpoint(pretrained.FOLDER / "basic.safetensors").about
-    with open_run({"config": pretrained.FOLDER / "basic.toml", "out": tmp_path}) as run:
+@pytest.mark.parametrize("name", sorted(set(pretrained.GENERATIONS["pretrained"])))
+def test_a_shipped_network_was_trained_as_its_recipe_says(tmp_path, name):
+    shipped = load_checkpoint(pretrained.FOLDER / f"{name}.safetensors").about
+    with open_run({"config": pretrained.FOLDER / f"{name}.toml", "out": tmp_path}) as run:
         config = run.trainer.config
     assert config.to_json() == shipped["config"]
     assert 0 <= shipped["steps"] - config.steps < config.threads * config.games
