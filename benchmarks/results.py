@@ -51,7 +51,8 @@ SEARCHES = [
     ("pretrained", "ismcts:10000", "basic", 4, 10_000),
     ("expert", "pimc", "basic", 2, 1500),
     ("expert", "pretrained", "basic", 4, 1200),
-    ("expert", "pretrained", "advanced", 2, 200),
+    ("expert", "pretrained", "advanced", 2, 400),
+    ("expert", "pretrained-v2", "advanced", 2, 400),
     ("pretrained-v2+search", "pretrained-v2", "advanced", 2, 200),
 ]
 # Agent, opponent, variant and games, with each number of players.
