@@ -174,6 +174,13 @@ def test_a_league_of_format_4_with_a_magnet_opens_and_resumes(tmp_path):
     assert (saved_steps(run), curve(run)[:-1]) == (64, before)
 
 
+def test_a_run_from_a_gpu_resumes_on_the_cpu(tmp_path):
+    run = Path(shutil.copytree(FIXTURES / "run_cuda", tmp_path / "run"))
+    before = curve(run)
+    train(out=run, resume=True, steps=17)
+    assert (saved_steps(run), curve(run)[:-1]) == (24, before)
+
+
 def test_lookahead_features_and_their_weights_are_the_same():
     agent, cases = load(FIXTURES / "run_v3"), json.loads((FIXTURES / "run_v3.json").read_text())
     for (view, _), case in zip(stored_views(), cases, strict=True):

@@ -153,7 +153,10 @@ class Unpacker:
                 tensor = torch.from_numpy(self._array(index)).view(getattr(torch, dtype))
                 return tensor if on_cpu else tensor.to(self._device)
             case ["view", whole, dtype, *layout]:
-                return self.unpack(whole).view(getattr(torch, dtype)).as_strided(*layout)
+                raw = self.unpack(whole)
+                # NumPy gives an empty array a stride of 0, which `view` refuses.
+                raw = raw.as_strided(raw.shape, [1])
+                return raw.view(getattr(torch, dtype)).as_strided(*layout)
             case ["array", index, is_scalar]:
                 return self._array(index)[()] if is_scalar else self._array(index)
             case ["generator", state]:

@@ -76,9 +76,11 @@ def test_views_on_an_accelerator_still_share_memory(monkeypatch):
 
     monkeypatch.setattr(torch.Tensor, "to", lambda tensor, _: tensor.clone())
     table = torch.arange(12.0).view(4, 3).as_subclass(Elsewhere)
-    column, table = round_trip([table[1:, 1], table])
+    empty = torch.zeros(0, 3).as_subclass(Elsewhere)
+    column, table, empty = round_trip([table[1:, 1], table, empty])
     table[2, 1] = -1
     assert column.tolist() == [4, -1, 10]
+    assert (empty.shape, empty.dtype) == ((0, 3), torch.float32)
 
 
 class Hoarder(Algorithm):
