@@ -85,7 +85,9 @@ def curve(out):
 
 def same_tensors(first, second):
     def same(ours, theirs):  # a model's extra state may be any data
-        return torch.equal(ours, theirs) if torch.is_tensor(ours) else repr(ours) == repr(theirs)
+        if torch.is_tensor(ours):
+            return torch.equal(ours.cpu(), theirs.cpu())
+        return repr(ours) == repr(theirs)
 
     return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import torch
 
 from red7_agents.cli import main
 from tests.training.small_runs import (
@@ -53,9 +54,9 @@ def ranks_of(launcher):
     return sorted(int(pid) for task in tasks for pid in (task / "children").read_text().split())
 
 
-def assert_equals_two_threads(out):
+def assert_equals_two_threads(out, *flags):
     """The mean of two gradients is exact, so two ranks must match two threads to the bit."""
-    train(out.with_name("threads"), "--steps", saved_steps(out))
+    train(out.with_name("threads"), "--steps", saved_steps(out), *flags)
     assert_same_run(out, out.with_name("threads"))
 
 
@@ -72,6 +73,15 @@ def test_two_nodes_continue_a_run_of_one_process(torchrun, tmp_path):
     assert ["Trained 768 steps" in output for output in outputs] == [True, False]
     assert not unused.exists()
     assert_equals_two_threads(out)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_two_ranks_share_a_gpu(torchrun, tmp_path):
+    out, on_gpu = tmp_path / "run", ("--device", "cuda:0")
+    with torchrun("--nproc-per-node 2", out, "--steps", 512, *on_gpu) as job:
+        output = output_of(job)
+    assert job.returncode == 0, output
+    assert_equals_two_threads(out, *on_gpu)
 
 
 def test_a_killed_rank_restarts_and_a_signalled_rank_stops_all(torchrun, tmp_path):

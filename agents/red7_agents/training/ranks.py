@@ -147,7 +147,7 @@ def choose_device(given: object) -> torch.device:
         return torch.device(name)
     index = int(number or os.environ.get("LOCAL_RANK", "0"))
     if index >= torch.cuda.device_count():
-        raise Red7Error(f"there is no GPU {index}: start fewer ranks, or use another --device")
+        raise Red7Error(f"there is no GPU {index}: start fewer ranks, or share --device cuda:0")
     try:
         torch.cuda.set_device(index)
         torch.ones(1, device=name).add(1).cpu()
@@ -178,8 +178,8 @@ def join_ranks(device_name: object) -> Iterator[Ranks]:
         with _contact(), interrupts.handling_signals(signal.SIG_DFL):
             store, rank, size = next(rendezvous("env://", timeout=_TIMEOUT))
             store = PrefixStore(agree_on_attempt(store, rank, size), store)
-            backend = "nccl" if device.type == "cuda" else "gloo"
-            dist.init_process_group(backend, None, _TIMEOUT, size, rank, store)
+            # Also for GPUs, since NCCL refuses ranks that share one.
+            dist.init_process_group("gloo", None, _TIMEOUT, size, rank, store)
     try:
         yield Ranks(device, dist.get_rank(), dist.get_world_size())
     finally:
