@@ -6,8 +6,8 @@ python benchmarks/results.py 'match *'    # first take those with such names, ag
 python benchmarks/results.py --missing '*'
 
 A page holds each table between two comments, and a test fails if it differs from results.json.
-Measurements that are timed need an idle machine, `script speed` needs requirements.txt, and
-`script overheads` needs examples/requirements/sb3.txt.
+Measurements that are timed need an idle machine, `script speed` needs requirements.txt,
+`script overheads` needs examples/requirements/sb3.txt, and `script devices` a GPU and 16 cores.
 """
 
 import argparse
@@ -82,7 +82,7 @@ MOVES_TIMED = {"pretrained": 2000, "ismcts": 200, "pimc": 200, "expert": 60}
 # These print their own tables.
 SCRIPTS = (
     *("calibration", "coach", "fine_tuning", "grades", "methods", "rungs"),
-    *("actor_critic", "overheads", "training", "vector", "speed"),
+    *("actor_critic", "overheads", "training", "devices", "vector", "speed"),
 )
 
 

@@ -14,11 +14,11 @@ from pathlib import Path
 TRAIN_PY = Path(__file__).parents[1] / "train.py"
 ROUNDS = 3
 PHASES = {"moves": "Moves", "rollouts": "Rollouts", "learning": "Learning"}  # by their columns
-TWO_RANKS = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node 2"
+TORCHRUN = "-m torch.distributed.run --master-addr 127.0.0.1 --nproc-per-node"
 LAYOUTS = {
     "one thread": ("", "--threads 1 --steps 32768"),
     "two threads": ("", "--threads 2 --steps 65536"),
-    "two one-thread ranks": (TWO_RANKS, "--threads 1 --steps 65536"),
+    "two one-thread ranks": (f"{TORCHRUN} 2", "--threads 1 --steps 65536"),
     "two threads, `MoveNetwork`": (
         "",
         "--threads 2 --steps 65536 --model red7_agents:MoveNetwork",
@@ -31,7 +31,7 @@ def measure(launcher, flags):
     """Steps and the seconds of each phase, after the warm-up that the first point covers."""
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, *launcher.split(), TRAIN_PY, "--out", out, *flags.split()]
-        command += ["--eval-games", "2", "--device", "cpu"]
+        command += ["--eval-games", "2"]
         subprocess.run(
             command, check=True, capture_output=True, env=os.environ | {"OMP_NUM_THREADS": "1"}
         )
