@@ -15,16 +15,16 @@ from red7_env import Rules
 
 DEALS = 2027  # those of 2026 helped to choose the defaults
 SHORT = 40_960
-# About the steps that five minutes give on two cores, and the games of each match.
+# The steps of the longer run, and the games of each match.
 VARIANTS = {"basic": (819_200, 40_000), "advanced": (409_600, 4000), "full": (245_760, 2000)}
 
 
 def main():
     print("| Variant | Steps | Against `pretrained` | Games | Step of `best` |")
     print("|---|--:|---|--:|--:|")
-    for variant, (five_minutes, games) in VARIANTS.items():
+    for variant, (longer, games) in VARIANTS.items():
         with tempfile.TemporaryDirectory() as out:
-            for steps in (SHORT, five_minutes):
+            for steps in (SHORT, longer):
                 flags = {"init": "pretrained", "variant": variant, "threads": 2, "steps": steps}
                 agent = red7_agents.train(out=out, resume=steps > SHORT, **flags)
                 rules, best = Rules.from_variant(variant), load_checkpoint(Path(out, BEST))
