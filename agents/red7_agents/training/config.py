@@ -97,7 +97,7 @@ class RunConfig:
     checkpoint_seconds: float = bounded(30.0, 0)
     """The time between checkpoints."""
     device: str = "cpu"
-    """Where the network runs: cpu, cuda, cuda:N or mps. A GPU pays only for a large network."""
+    """Where the network runs: cpu, cuda, cuda:N or mps. A GPU pays mainly for a large network."""
 
     of_algorithm: Suppress[dict[str, Any]] = field(default_factory=dict, init=False)
     """The other fields of the algorithm's `Config`."""
